@@ -28,8 +28,7 @@ from shadeface.service.seat import Seat
 from shadeface.service.store import Account, Store, StoredLook, StoreError
 from shadeface.service.supervisor import Supervisor
 from shadeface.service.tasks import first_of
-
-MAX_POSES = 5  # vision's limit, which cannot be imported without NumPy
+from shadeface.vision.decision import MAX_POSES
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)

@@ -36,11 +36,13 @@ SHADE_WEIGHT = 0.45
 LIKENESS = 0.905  # just above the likest stranger among all the people of the evaluation
 SHADE_ALONE = 0.58
 # Enrolment: the poses of one look, and how well a capture must follow its challenge.
+MAX_POSES = 5
 SAME_PERSON = 0.35
 ENROLMENT_FIT = 0.5
 ENROLMENT_DEPTH = 0.1
 
 # These only end a hopeless scan early, or choose the advice. None can admit anyone.
+_EMPTY_CHAIR = 0.7  # seconds, by which the tracker has looked twice
 _SURELY_PAPER = 0.18
 _SURELY_FLAT = 0.25
 _WELL_MEASURED = 0.07
@@ -133,9 +135,9 @@ def decide(evidence: Evidence, *, appearance_required: bool) -> Reason | None:
     """The verdict, or None to keep looking."""
     scores = evidence.scores
     if scores is None:
-        if not evidence.final:
-            return None
-        return Reason.HOLD_STILL if evidence.saw_face else Reason.NO_FACE
+        if evidence.saw_face:
+            return Reason.HOLD_STILL if evidence.final else None
+        return Reason.NO_FACE if evidence.final or evidence.time > _EMPTY_CHAIR else None
     if appearance_required and scores.appearance is None:
         return Reason.STRANGER
     passed = checks(scores, final=evidence.final)

@@ -10,14 +10,14 @@ from shadeface.errors import EnrolmentRefusedError, MalformedInputError
 from shadeface.light.challenge import Challenge
 from shadeface.reasons import Reason
 from shadeface.vision.cohort import cohort
-from shadeface.vision.decision import SAME_PERSON, Scores, enrolment_fault
+from shadeface.vision.decision import MAX_POSES, SAME_PERSON, Scores, enrolment_fault
 from shadeface.vision.faces import FaceModels
 from shadeface.vision.recording import Frame
 from shadeface.vision.relief import measure_relief
 from shadeface.vision.scan import Watch
 from shadeface.vision.schedule import signals
 from shadeface.vision.sighting import Sighting
-from shadeface.vision.template import MAX_POSES, Look, Pose
+from shadeface.vision.template import Look, Pose
 
 
 def sight(challenge: Challenge, frames: Iterable[Frame], models: FaceModels) -> Sighting:

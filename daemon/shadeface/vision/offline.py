@@ -7,7 +7,7 @@ from pathlib import Path
 from shadeface.errors import EnrolmentRefusedError, MalformedInputError, ShadefaceError
 from shadeface.light.challenge import Challenge
 from shadeface.reasons import Reason
-from shadeface.vision.decision import Evidence, Scores, decide
+from shadeface.vision.decision import MAX_POSES, Evidence, Scores, decide
 from shadeface.vision.enrolment import combine, learn_pose
 from shadeface.vision.faces import FaceModels
 from shadeface.vision.infrared.api import GLANCE_SECONDS, learn_infrared, score_infrared
@@ -20,7 +20,7 @@ from shadeface.vision.recording import (
     read_recording,
 )
 from shadeface.vision.scan import Scan
-from shadeface.vision.template import MAX_POSES, Look
+from shadeface.vision.template import Look
 
 _INFRARED_POSE_SECONDS = 3.0
 

@@ -9,6 +9,7 @@ import numpy as np
 from shadeface.errors import EnrolmentRefusedError, MalformedInputError
 from shadeface.reasons import Reason
 from shadeface.vision.arrays import Floats
+from shadeface.vision.decision import MAX_POSES
 from shadeface.vision.faces import EMBEDDING_SIZE, FaceModels
 from shadeface.vision.infrared.decision import SAME_PERSON
 from shadeface.vision.infrared.difference import emitter_view
@@ -17,7 +18,6 @@ from shadeface.vision.infrared.strobe import InfraredFrame
 from shadeface.vision.infrared.subspace import cohort
 from shadeface.vision.infrared.svm import separate
 from shadeface.vision.infrared.template import Template
-from shadeface.vision.template import MAX_POSES
 
 __all__ = ["InfraredFrame", "learn_infrared", "preload", "score_infrared"]
 
