@@ -22,6 +22,11 @@ def test_choices_are_read_and_no_file_means_none(path):
     assert read_configuration(path) == Configuration()
 
 
+def test_a_file_saved_on_windows_reads_the_same(path):
+    path.write_bytes(b'\xef\xbb\xbfuses = ["sudo"]\r\npatience = 2\r\n')
+    assert read_configuration(path) == Configuration(uses=("sudo",), patience=2)
+
+
 def test_the_packaged_file_shows_every_key_with_its_default(path):
     text = re.sub(r"^#(?=\w)", "", (ROOT / "packaging/shadeface.toml").read_text(), flags=re.M)
     path.write_text(text)
@@ -38,6 +43,10 @@ def test_the_packaged_file_shows_every_key_with_its_default(path):
         (b'virtual_cameras = [""]', "virtual_cameras must be a list"),
         (b"\nvirtual_cameras = yes", "line 2"),
         (b"\xff", "not valid TOML"),
+        (b'uses = ["sudo", "ssh"]', "uses must be a list of names out of lock-screen"),
+        (b"patience = 0", "patience must be a whole number from 1 to 50"),
+        (b"stretch = true", "stretch must be a whole number"),
+        pytest.param(b"#" * 70000, "larger than", id="large"),
     ],
 )
 def test_a_mistake_is_named(path, content, named):
