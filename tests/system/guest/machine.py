@@ -1,5 +1,6 @@
 """A QEMU guest with Debian's kernel, systemd and logind. Nothing written in it is kept."""
 
+import fcntl
 import hashlib
 import json
 import os
@@ -39,9 +40,11 @@ def cached_image():
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "shadeface")
     image = cache / f"guest-{recipe.hexdigest()[:12]}"
     subprocess.run([ROOT / "scripts/install-packages", *HOST_PACKAGES], check=True)
-    if not image.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        subprocess.run([HERE / "build-image", image], check=True)
+    cache.mkdir(parents=True, exist_ok=True)
+    with (cache / "guest.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not image.exists():
+            subprocess.run([HERE / "build-image", image], check=True)
     return image
 
 
@@ -109,7 +112,7 @@ def _send(stream, message):
     stream.flush()
 
 
-def boot(children, folder):
+def boot(children, folder, *qemu_arguments):
     """The checkout is at CHECKOUT and the host's Python packages at PACKAGES, both read-only."""
     image = cached_image()
     shares = {CHECKOUT: ROOT, PACKAGES: sysconfig.get_path("platlib")}
@@ -124,6 +127,7 @@ def boot(children, folder):
         *["-chardev", f"socket,id=commands,path={folder}/commands,server=on,wait=off"],
         *["-device", "virtserialport,chardev=commands,name=commands"],
         *["-qmp", f"unix:{folder}/monitor,server=on,wait=off"],
+        *qemu_arguments,
     ]
     for place, path in shares.items():
         share = f"path={path},mount_tag={Path(place).name},security_model=none,readonly=on"
