@@ -7,7 +7,7 @@ import pytest
 
 from shadeface.cli.main import main
 from shadeface.service.client import Client
-from shadeface.service.store import Store, StoredLook
+from shadeface.service.store import StoredLook
 from tests.support.project import ME
 
 
@@ -23,7 +23,7 @@ def run(bus_address, capsys):
 @pytest.fixture
 def daemon(place, run):
     for name in ("usual", "glasses"):
-        Store(place.layout.looks).add(ME, StoredLook(name, "cam\x1b[2J", 0, b"template"))
+        place.layout.store().add(ME, StoredLook(name, "cam\x1b[2J", 0, b"template"))
     child = place.children.start_module(
         "daemon", "shadeface.simulation.demo.daemon", place.layout.folder
     )

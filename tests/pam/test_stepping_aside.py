@@ -6,7 +6,7 @@ import pytest
 
 from shadeface.service.interface import DAEMON
 from shadeface.service.obstacles import Obstacle
-from shadeface.service.store import Store, StoredLook
+from shadeface.service.store import StoredLook
 from shadeface.simulation.demo.pam_stack import PamStack
 from shadeface.simulation.demo.private_bus import OWNER_POLICY, start_bus
 from tests.support.pam_clients import CLIENTS
@@ -22,7 +22,7 @@ def stack(place):
 
 
 def enrol(layout):
-    Store(layout.looks).add(ME, StoredLook("usual", "simulated", 0, b"never read"))
+    layout.store().add(ME, StoredLook("usual", "simulated", 0, b"never read"))
 
 
 def plug_in_camera(layout):

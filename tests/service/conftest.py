@@ -55,7 +55,7 @@ class Rig:
     def __init__(self, address, folder):
         self.address = address
         self.folder = folder
-        self.store = Store(folder)
+        self.store = Store(folder, bytes(32))
         self.camera = TickingCamera()
         self.cameras = [self.camera]
         self.configuration = Configuration()

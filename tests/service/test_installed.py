@@ -11,9 +11,10 @@ import pytest
 
 from shadeface.service.bus import BusError, Variant
 from shadeface.service.interface import AGENT, DAEMON, Interface, Signature
+from shadeface.service.key import plain_key
 from shadeface.service.policy import POLKIT, POLKIT_NAME
 from shadeface.service.seat import LOGIND, SEAT_PATH, properties
-from shadeface.service.store import Store, StoredLook
+from shadeface.service.store import StoredLook
 from tests.support.buses import connected, until_owned
 from tests.support.project import ME, NOBODY, ROOT, needs_root
 
@@ -24,9 +25,9 @@ SESSION_PATH = "/org/freedesktop/login1/session/_32"
 def daemon(place, bus_address, models_dir):
     state = place.layout.folder
     (state / "models").symlink_to(models_dir)
-    return place.children.start_module(
-        "daemon", "shadeface.service", "--bus", bus_address, "--state", state
-    )
+    plain_key(place.layout.key)
+    options = ["--bus", bus_address, "--state", state, "--key", place.layout.key]
+    return place.children.start_module("daemon", "shadeface.service", *options)
 
 
 @asynccontextmanager
@@ -45,7 +46,7 @@ def test_it_refuses_to_run_without_the_models(bus_address, tmp_path):
 
 
 async def test_it_says_that_it_has_no_camera_and_stays_small(daemon, place, bus_address):
-    Store(place.layout.looks).add(ME, StoredLook("usual", "simulated", 0, b"template"))
+    place.layout.store().add(ME, StoredLook("usual", "simulated", 0, b"template"))
     async with client(bus_address) as call:
         outcome, reason, _ = await call("Verify", ME.name, "", "")
     assert outcome == "unavailable"

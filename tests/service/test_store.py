@@ -21,7 +21,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def store(folder):
-    return Store(folder)
+    return Store(folder, bytes(32))
 
 
 def test_version_1_still_opens(store, folder):
@@ -32,7 +32,7 @@ def test_version_1_still_opens(store, folder):
 def test_looks_are_added_replaced_and_removed_by_name(store, folder):
     for entry in (look("a"), look("b"), look("a", b"newer")):
         store.add(ALICE, entry)
-    assert Store(folder).looks(ALICE) == [look("b"), look("a", b"newer")]
+    assert Store(folder, bytes(32)).looks(ALICE) == [look("b"), look("a", b"newer")]
     assert store.looks(Account("bob", 1001)) == []
     store.remove(ALICE, "b")
     with pytest.raises(StoreError, match="no look named 'b'"):
@@ -46,7 +46,7 @@ def test_only_its_owner_can_read_it(store, folder):
     assert [path.stat().st_mode & 0o777 for path in (folder, *folder.iterdir())] == [0o700, 0o600]
     folder.chmod(0o750)
     with pytest.raises(StoreError, match="mode 700"):
-        Store(folder)
+        Store(folder, bytes(32))
 
 
 def test_names_never_become_paths(store, tmp_path):

@@ -14,6 +14,7 @@ from shadeface.service.bus import Bus
 from shadeface.service.console import Console
 from shadeface.service.daemon import Daemon, Parts
 from shadeface.service.interface import SYSTEM_BUS
+from shadeface.service.key import CREDENTIAL, read_key
 from shadeface.service.policy import Polkit
 from shadeface.service.seat import LogindSeat
 from shadeface.service.store import Store
@@ -32,12 +33,12 @@ async def restore(state: Path, cameras: Cameras) -> None:
     await cameras.restore()
 
 
-async def serve(address: str, state: Path, configuration: Path) -> None:
+async def serve(address: str, state: Path, configuration: Path, key: Path) -> None:
     cameras = Cameras(state / "cameras")
     await restore(state, cameras)
     models_folder = state / models.SYSTEM_FOLDER.name
     models.verify_all(models_folder)
-    store = Store(state / "looks")
+    store = Store(state / "looks", read_key(key))
     supervisor = Supervisor(
         worker_command("shadeface.service.worker", WORKER_ACCOUNT, models_folder)
     )
@@ -61,13 +62,14 @@ def main() -> int:
     parser.add_argument("--bus", default=SYSTEM_BUS, metavar="ADDRESS")
     parser.add_argument("--state", type=Path, default=models.SYSTEM_FOLDER.parent, metavar="DIR")
     parser.add_argument("--configuration", type=Path, default=SYSTEM_FILE, metavar="FILE")
+    parser.add_argument("--key", type=Path, default=CREDENTIAL, metavar="FILE")
     parser.add_argument(
         "--restore", action="store_true", help="only undo what a killed daemon left changed"
     )
     args = parser.parse_args()
     if args.restore:
         return run_service(parser.prog, restore(args.state, Cameras(args.state / "cameras")))
-    return run_service(parser.prog, serve(args.bus, args.state, args.configuration))
+    return run_service(parser.prog, serve(args.bus, args.state, args.configuration, args.key))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import pytest
 from shadeface.service import lockers
 from shadeface.service.bus import BusError
 from shadeface.service.client import Client
-from shadeface.service.store import Account, Store
+from shadeface.service.store import Account
 from shadeface.simulation.demo.stage import Stage
 from shadeface.simulation.demo.story import ENROLMENT, OWNER, PRINT
 from shadeface.simulation.demo.virtual_screen import HEIGHT, WIDTH
@@ -103,7 +103,7 @@ def test_x11_with_the_camera_on_the_second_screen(locker, sandbox, place, models
     sandbox.run("xrandr", "--setmonitor", "DP-1", f"{half}/0x{HEIGHT}/0+{half}+0", "none")
     story = Story(sandbox, place, models_dir, camera_from=half)
     story.enrol()
-    assert [look.screen for look in Store(place.layout.looks).looks(story.account)] == ["DP-1"]
+    assert [look.screen for look in place.layout.store().looks(story.account)] == ["DP-1"]
 
     desktop.lock(locker)
     story.seat(PRINT)

@@ -10,7 +10,6 @@ from shadeface.errors import ShadefaceError
 from shadeface.service import interface
 from shadeface.service.bus import Bus
 from shadeface.service.daemon import Daemon, Parts
-from shadeface.service.store import Store
 from shadeface.service.supervisor import Supervisor, worker_command
 from shadeface.service.tasks import run_service
 from shadeface.simulation.demo.layout import Layout
@@ -28,7 +27,7 @@ async def serve(
     else:
         worker = worker_command("shadeface.service.worker", "nobody", models)
     parts = Parts(
-        Store(layout.looks),
+        layout.store(),
         OwnSeat(),
         OwnAuthority(),
         cameras.find,

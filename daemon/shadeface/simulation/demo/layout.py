@@ -3,6 +3,9 @@
 from pathlib import Path
 from urllib.parse import quote
 
+from shadeface.service.key import plain_key
+from shadeface.service.store import Store
+
 
 class Layout:
     def __init__(self, folder: Path) -> None:
@@ -12,6 +15,10 @@ class Layout:
         self.camera_socket = folder / "camera"
         self.camera_state = folder / "cameras"
         self.framebuffer = folder / "Xvfb_screen0"  # Xvfb chooses the name
+        self.key = folder / "key"
         self.looks = folder / "looks"
         self.pam = folder / "pam.d"
         self.tape = folder / "tape"
+
+    def store(self) -> Store:
+        return Store(self.looks, plain_key(self.key))

@@ -12,7 +12,7 @@ from typing import Any
 from shadeface.errors import ShadefaceError
 from shadeface.service.bus import BusError
 from shadeface.service.client import Client
-from shadeface.service.store import Account, Store
+from shadeface.service.store import Account
 from shadeface.service.wire import Channel, Packet
 from shadeface.simulation.demo.children import Children, private_folder
 from shadeface.simulation.demo.layout import Layout
@@ -91,7 +91,7 @@ class Stage(Venue):
         return folder
 
     def looks(self) -> list[Look]:
-        stored = Store(self.layout.looks).looks(self.account)
+        stored = self.layout.store().looks(self.account)
         return [Look.from_bytes(look.template) for look in stored]
 
     def _tell_camera(self, request: dict[str, Any]) -> None:
