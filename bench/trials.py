@@ -18,6 +18,7 @@ from shadeface.vision.scan import Scan, Watch
 from shadeface.vision.schedule import signals
 from shadeface.vision.sighting import Sighting
 from shadeface.vision.template import Look
+from shadeface.vision.tracking import unclipped_light
 
 REPLAYS = 4
 _ENROLMENT_TRIES = 4
@@ -65,8 +66,7 @@ class _Camera:
 
     def __iter__(self):
         for frame in self._capture.frames():
-            middle = frame.image[120:360:8, 160:480:8]
-            light = np.where(middle < 250, middle, 0).mean()
+            light = unclipped_light(frame.image)
             self._best = max(self._best, (light, frame.image), key=lambda entry: entry[0])
             yield frame
 

@@ -11,6 +11,7 @@ from PIL import Image, JpegImagePlugin
 from shadeface.camera import RawFrame
 from shadeface.errors import MalformedInputError
 from shadeface.vision.arrays import Pixels
+from shadeface.vision.geometry import oversize, to_working_size
 
 _LEVELS = np.arange(256)
 _FULL_LUMA = np.clip(np.rint((_LEVELS - 16) * 255 / 219), 0, 255).astype(np.uint8)
@@ -18,10 +19,10 @@ _FULL_CHROMA = np.clip(np.rint((_LEVELS - 128) * 255 / 224 + 128), 0, 255).astyp
 
 
 def to_bgr(frame: RawFrame) -> Pixels:
-    """H x W x 3, in full range."""
+    """H x W x 3, in full range. A frame of 960 rows or more is reduced, to no fewer than 480."""
     if frame.encoding not in _DECODERS:
         raise MalformedInputError(f"cannot decode a frame in {frame.encoding!r}")
-    return _DECODERS[frame.encoding](frame)
+    return to_working_size(_DECODERS[frame.encoding](frame))
 
 
 def to_grey(frame: RawFrame) -> Pixels:
@@ -83,6 +84,8 @@ def _jpeg(frame: RawFrame) -> Pixels:
         with JpegImagePlugin.JpegImageFile(BytesIO(frame.data)) as image:
             if image.size != (frame.width, frame.height):
                 raise MalformedInputError("a JPEG frame is not of the size agreed")
+            times = oversize(frame.height, frame.width)
+            image.draft("RGB", (frame.width // times, frame.height // times))
             return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise MalformedInputError(f"a JPEG frame is damaged: {error}") from error

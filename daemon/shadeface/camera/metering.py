@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from shadeface.vision.arrays import Pixels
+from shadeface.vision.arrays import Pixels, ranked
 from shadeface.vision.faces import FaceModels
 
 _GAMMA = 2.2
-_HIGHLIGHTS = 95  # a percentile: lit skin, but not the glints on glasses
+_HIGHLIGHTS = 0.95  # a quantile: lit skin, but not the glints on glasses
 _THUMBNAIL = (16, 12)  # its cells average the noise away
 _BLANK_CEILING, _BLANK_SPREAD = 24, 1.5  # of 255
 
@@ -30,8 +30,8 @@ class Meter:
         """The highlights, as a fraction of full linear light."""
         height, width, _ = image.shape
         middle = slice(height // 4, -height // 4, 4), slice(width // 3, -width // 3, 4)
-        brightest = image[self._region or middle].max(axis=2)
-        return float((np.percentile(brightest, _HIGHLIGHTS) / 255) ** _GAMMA)
+        brightest = np.maximum.reduce(cv2.split(image[self._region or middle]))
+        return float((ranked(brightest, _HIGHLIGHTS) / 255) ** _GAMMA)
 
 
 def is_blank(image: Pixels) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from shadeface.vision.arrays import Floats
 from shadeface.vision.geometry import SIDE, blur, oval, sample, shift
-from shadeface.vision.registration import Registrar
+from shadeface.vision.registration import Registrar, stretch
 from shadeface.vision.template import Look, Pose
 
 _POSES_TRIED = 3
@@ -49,8 +49,7 @@ class Aligner:
         for start in _STARTS:
             warp, _ = self._rough.register(lambda warp: sample(soft, warp, SIDE), start)
             warp, correlation = self._fine.register(lambda w: sample(texture, w, SIDE), warp)
-            stretch = np.abs(np.linalg.solve(start, warp)[:2, :2] - np.eye(2)).max()
-            if stretch < _MOST_STRETCH and correlation > best[1]:
+            if stretch(start, warp) < _MOST_STRETCH and correlation > best[1]:
                 best = warp, correlation
             if best[1] > _GOOD_ENOUGH:
                 break

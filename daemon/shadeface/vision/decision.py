@@ -48,7 +48,6 @@ _SURELY_FLAT = 0.25
 _WELL_MEASURED = 0.07
 _SURELY_STRANGE = 0.3
 _STRIPES_SEEN = 0.004
-_WEAK_LIGHT = 0.12
 _FAR = 52  # pixels between the eyes in 480 rows: about 70 cm
 _RESTLESS = 0.3  # eye spans a second
 _OFTEN_LOST = 0.2
@@ -115,7 +114,7 @@ def checks(scores: Scores, *, final: bool) -> dict[str, bool]:
     whole = scores.relief - caution * RELIEF_ERRORS * scores.relief_error
     outer = scores.outer_relief - caution * OUTER_RELIEF_ERRORS * scores.outer_relief_error
     fit = FAINT_RESPONSE_FIT if scores.strength <= FAINT else RESPONSE_FIT
-    passed = {
+    return identity_checks(scores) | {
         "response": scores.response > lead and scores.response_fit >= fit,
         "relief": whole > PRINT_DEPTH
         and outer > OUTER_PRINT_DEPTH
@@ -123,9 +122,12 @@ def checks(scores: Scores, *, final: bool) -> dict[str, bool]:
         and scores.outer_relief_error < WORST_OUTER_RELIEF_ERROR
         and not _is_glossy(scores),
     }
+
+
+def identity_checks(scores: Scores) -> dict[str, bool]:
     if scores.appearance is None:
-        return passed | {"shade": scores.shade >= SHADE_ALONE}
-    return passed | {
+        return {"shade": scores.shade >= SHADE_ALONE}
+    return {
         "shade": scores.shade >= SHADE and scores.likeness >= LIKENESS,
         "appearance": scores.appearance >= APPEARANCE,
     }
@@ -168,7 +170,7 @@ def _why_not(scores: Scores, passed: dict[str, bool]) -> Reason:
     faint = Reason.TOO_FAR if scores.eye_span < _FAR else Reason.TOO_BRIGHT
     unsure = Reason.HOLD_STILL if restless else faint
     if not passed["response"]:
-        if restless or (scores.response > 0 and scores.strength < _WEAK_LIGHT):
+        if restless or (scores.response > 0 and scores.strength <= FAINT):
             return unsure
         return Reason.SCREEN_HIDDEN if scores.swing < _STRIPES_SEEN else Reason.WRONG_LIGHT
     # Someone else's relief fits the owner's badly, but it is not flat.

@@ -8,7 +8,7 @@ import numpy as np
 
 from shadeface.models import DETECTOR, EMBEDDER, read_verified
 from shadeface.vision.arrays import Floats, Pixels
-from shadeface.vision.geometry import PORTRAIT, PORTRAIT_LANDMARKS, sample, similarity
+from shadeface.vision.geometry import PORTRAIT, PORTRAIT_LANDMARKS, reduce, sample, similarity
 
 EMBEDDING_SIZE = 128
 _SEARCH_ROWS = 240
@@ -77,6 +77,7 @@ class _ViolaJones:
 def _for_search(image: Pixels) -> tuple[Pixels, float]:
     """Small, and brightened: in a dark room the stripes light the face only dimly."""
     scale = max(1.0, min(image.shape[:2]) / _SEARCH_ROWS)
-    small = cv2.resize(image, None, fx=1 / scale, fy=1 / scale, interpolation=cv2.INTER_AREA)
+    whole = int(scale)  # by a whole number is much the quicker
+    small = reduce(reduce(image, whole), scale / whole)
     gain = np.clip(200 / (np.percentile(small[::3, ::3], 99) + 1), 1, 5)
     return cv2.convertScaleAbs(small, alpha=float(gain)), scale

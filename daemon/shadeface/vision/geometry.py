@@ -3,14 +3,16 @@
 import cv2
 import numpy as np
 
-from shadeface.vision.arrays import Floats
+from shadeface.vision.arrays import Floats, Pixels
 
 # Eyes, nose tip and mouth corners in the 112-pixel portrait that SFace was trained on.
 PORTRAIT = 112
 PORTRAIT_LANDMARKS = np.array(
     [[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]]
 )
+MIRRORED = [1, 0, 2, 4, 3]  # their order in a mirror
 
+ROWS = 480  # of a frame: enough for the face's square at arm's length
 SIDE = 64
 _SCALE = SIDE / 72
 PORTRAIT_TO_FACE = np.array([[_SCALE, 0, -20.5 * _SCALE], [0, _SCALE, -35 * _SCALE], [0, 0, 1]])
@@ -60,6 +62,21 @@ def sample(image: Floats, to_image: Floats, side: int, quality: int = cv2.INTER_
 
 def shrink(image: Floats, side: int) -> Floats:
     return cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def reduce(image: Pixels, times: float) -> Pixels:
+    if times == 1:
+        return image
+    return cv2.resize(image, None, fx=1 / times, fy=1 / times, interpolation=cv2.INTER_AREA)
+
+
+def oversize(height: int, width: int) -> int:
+    """How many times a frame can be reduced and still have `ROWS`."""
+    return max(1, min(height, width) // ROWS)
+
+
+def to_working_size(image: Pixels) -> Pixels:
+    return reduce(image, oversize(*image.shape[:2]))
 
 
 def blur(image: Floats, sigma: float) -> Floats:

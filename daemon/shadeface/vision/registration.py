@@ -1,11 +1,12 @@
 """Holding a face still to a hundredth of a pixel while the light on it changes."""
 
 from collections.abc import Callable
+from math import sqrt
 
 import cv2
 import numpy as np
 
-from shadeface.vision.arrays import Floats
+from shadeface.vision.arrays import Floats, ranked
 from shadeface.vision.geometry import SIDE, blur, oval
 
 _MAX_STEPS = 10
@@ -13,6 +14,9 @@ _SETTLED = 0.02  # pixels
 _WEIGHT = oval().ravel()
 _INSIDE = np.flatnonzero(_WEIGHT > 0.9)[::7]
 _CENTRE = (SIDE - 1) / 2
+_FROM_CENTRE = np.array([[1 / _CENTRE, 0, -1], [0, 1 / _CENTRE, -1], [0, 0, 1]])
+_STILL = np.eye(3)
+_RIDGE = 1e-7 * np.eye(7)
 
 
 def texture(light: Floats) -> Floats:
@@ -20,7 +24,7 @@ def texture(light: Floats) -> Floats:
     light = np.maximum(light, 0)
     fine = blur(light, 0.8)
     coarse = cv2.blur(cv2.blur(fine, (7, 7)), (7, 7))
-    return np.asarray((fine - coarse) / (fine + coarse + (0.1 * float(light.mean()) + 1e-6)))
+    return np.asarray((fine - coarse) / (fine + coarse + (0.1 * cv2.mean(light)[0] + 1e-6)))
 
 
 class Registrar:
@@ -45,27 +49,29 @@ class Registrar:
             correlation = float(seen @ self._reference)
             weights = _agreement(seen - gain * self._reference)
             weighted = self._columns * weights
-            gram = weighted @ self._columns.T + 1e-7 * np.eye(7)
-            solution = np.linalg.solve(gram, weighted @ seen)
-            gain = max(float(solution[6]), 0.5)
+            # On matrices this small, OpenCV's solvers cost a fraction of NumPy's.
+            gram = weighted @ self._columns.T + _RIDGE
+            solution = cv2.solve(gram, (weighted @ seen[:, None]).astype(float))[1]
+            gain = max(float(solution[6, 0]), 0.5)
             step = solution[:6].reshape(2, 3) * (1.2 / gain)
-            linear = step[:, :2] / _CENTRE
-            change = np.eye(3)
-            change[:2, :2] += linear
-            change[:2, 2] = step[:, 2] - linear.sum(axis=1) * _CENTRE
-            warp = warp @ np.linalg.inv(change)
+            warp = warp @ cv2.invert(_STILL + _STILL[:, :2] @ step @ _FROM_CENTRE)[1]
             if np.abs(step).max() < _SETTLED:
                 break
         return warp, correlation
 
 
+def stretch(start: Floats, warp: Floats) -> float:
+    """How far `warp` has turned, scaled or sheared from `start`."""
+    return float(np.abs(cv2.solve(start, warp)[1] - _STILL)[:2, :2].max())
+
+
 def _agreement(error: Floats) -> Floats:
     """Near 0 in patches that no motion could explain: a blink, or glare that comes and goes."""
     energy = cv2.blur((error * error).reshape(SIDE, SIDE), (7, 7)).ravel()
-    usual = np.partition(energy[_INSIDE], len(_INSIDE) // 2)[len(_INSIDE) // 2]
-    return np.asarray(1 / (1 + (energy / (4 * usual + np.float32(1e-12))) ** 2))
+    usual = ranked(energy[_INSIDE], 0.5)
+    return np.asarray(1 / (1 + np.square(energy / (4 * usual + 1e-12))))
 
 
 def _unit(image: Floats) -> Floats:
     weighted = image.ravel() * _WEIGHT
-    return np.asarray(weighted / (np.linalg.norm(weighted) + 1e-9))
+    return np.asarray(weighted / (sqrt(weighted @ weighted) + 1e-9))

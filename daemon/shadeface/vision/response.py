@@ -65,8 +65,7 @@ def measure_response(track: Track, signals: Floats, *, against_decoys: bool = Tr
 
     lead = 0.0
     if against_decoys and fit > _WORTH_RANKING:
-        decoys = decoy_signals().take(range(ticks), axis=2, mode="wrap")
-        candidates = np.concatenate([shown, decoys], axis=1)
+        candidates = np.concatenate([shown, _decoys(ticks)], axis=1)
         rough = fitter(_ROUGH, _ROUGH_SHARES).scores(candidates).max(axis=0)
         finalists = np.argpartition(-rough, _FINALISTS)[:_FINALISTS]
         lead = float(scores[timing] - fine.scores(candidates[:, finalists[finalists != 0]]).max())
@@ -89,6 +88,14 @@ def _felt(signals: Floats) -> Floats:
 def decoy_signals() -> Floats:
     with (files(__package__) / "decoys.npz").open("rb") as file:
         return _felt(np.load(file)["halves"] * np.float32(0.5))
+
+
+def _decoys(ticks: int) -> Floats:
+    """They repeat under a challenge that outlasts them."""
+    decoys = decoy_signals()
+    if ticks <= decoys.shape[2]:
+        return decoys[..., :ticks]
+    return decoys.take(range(ticks), axis=2, mode="wrap")
 
 
 def _observe(track: Track) -> tuple[Floats, Floats, Floats]:

@@ -21,6 +21,7 @@ _CHECKPOINTS = (0.6, 0.85, 1.5)
 _EARLIEST_FRAME = -0.16
 _LAST_FRAME_SLACK = 0.06  # the frame that closes the challenge may be dropped
 _CLOSEST_FRAMES = 0.014  # a camera faster than 60 fps adds cost and no light
+_JITTER = 1.2  # the next frame comes within this many periods
 _PICTURE_SIDE = 192
 
 
@@ -42,8 +43,18 @@ class Watch:
         self._previous, self._period = frame.time, min(self._period, interval)
         self.tracker.add(frame)
         self.finished = frame.time >= self._end
-        due, self._due = self._due, [t for t in self._due if t >= frame.time + 1.2 * self._period]
-        return self.finished or due != self._due
+        passed = sum(frame.time > time for time in self._closing())
+        del self._due[:passed]
+        if self.finished or passed:
+            return True
+        # The networks take half of a verdict's time, and one frame more hardly changes their input.
+        if frame.time + _JITTER * self._period > min([self._end, *self._closing()]):
+            self.tracker.prepare()
+        return False
+
+    def _closing(self) -> list[float]:
+        """For each checkpoint to come, the time after which a frame is taken as its last."""
+        return [time - _JITTER * self._period for time in self._due]
 
     def run(self, frames: Iterable[Frame]) -> Track | None:
         for frame in frames:

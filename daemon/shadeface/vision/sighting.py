@@ -1,6 +1,6 @@
 """A tracked face under a challenge, and the evidence that it gives against a user's looks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -9,7 +9,7 @@ import numpy as np
 
 from shadeface.vision.alignment import Aligner
 from shadeface.vision.arrays import Floats
-from shadeface.vision.decision import Scores
+from shadeface.vision.decision import APPEARANCE, Scores, identity_checks
 from shadeface.vision.faces import EMBEDDING_SIZE
 from shadeface.vision.relief import expected_tilt, measure_relief
 from shadeface.vision.response import Response, measure_response
@@ -17,8 +17,6 @@ from shadeface.vision.shade import measure_shade
 from shadeface.vision.shading import Shading, separate_shading
 from shadeface.vision.template import Look, Pose
 from shadeface.vision.tracking import Track
-
-_LOOKS_TRIED = 2
 
 
 @dataclass(frozen=True)
@@ -52,9 +50,19 @@ class Sighting:
 
     def score_best(self, looks: Sequence[Look]) -> Scores:
         """Every score comes from one look, so that none can borrow from another."""
-        if self.track.embedding is not None:
-            looks = sorted(looks, key=lambda look: -(self.appearance(look) or 0))[:_LOOKS_TRIED]
-        return max(map(self.score, looks), key=lambda scores: scores.likeness)
+        return max(self._candidates(looks), key=lambda scores: scores.likeness)
+
+    def _candidates(self, looks: Sequence[Look]) -> Iterator[Scores]:
+        """Liveness has no say in which look is used, so more looks give a print no more tries."""
+        if self.track.embedding is None:
+            yield from map(self.score, looks)
+            return
+        nearest, *others = sorted(looks, key=lambda look: -(self.appearance(look) or 0))
+        yield (scores := self.score(nearest))
+        if all(identity_checks(scores).values()):
+            return
+        if others and (self.appearance(others[0]) or 0) >= APPEARANCE:
+            yield self.score(others[0])
 
     def score(self, look: Look) -> Scores:
         enrolled = self._aligner.overlay(look)

@@ -10,18 +10,19 @@ from shadeface.vision import geometry
 from shadeface.vision.arrays import Floats, Pixels
 from shadeface.vision.faces import FaceModels
 from shadeface.vision.geometry import PORTRAIT_LANDMARKS, PORTRAIT_TO_FACE, SIDE, sample, shrink
+from shadeface.vision.portrait import Description, Portrait
 from shadeface.vision.recording import Frame
-from shadeface.vision.registration import Registrar, texture
+from shadeface.vision.registration import Registrar, stretch, texture
 
 MARGIN = 8  # around the face's square, as room for finer alignment
 CLIPPED = 0.93
-_PORTRAIT_MARGIN = 24
 _FIRST_SEARCH = 0.35  # by now the stripes have lit a face that the room does not
 _SEARCH_EVERY = 0.25
 _BACKLOG = 0.55
 _LOST_FOR = 0.3
 _FEWEST_FRAMES = 8
 _LEAST_CORRELATION = 0.5
+_MOST_STRETCH = 0.25
 _UNLIT = 0.2  # of the brightest frame: too dark to register, and too dark to matter
 _SURROUND = (40, 30)
 # The true tone curve is unknown. Ratios of small changes, which the checks use, do not need it.
@@ -58,6 +59,7 @@ class Tracker:
         self.saw_face = False
 
     def add(self, frame: Frame) -> None:
+        frame = Frame(frame.time, geometry.to_working_size(frame.image))
         if self._follower is not None:
             self._follower.add(frame)
             if frame.time - self._follower.last_seen < _LOST_FOR:
@@ -68,12 +70,17 @@ class Tracker:
             self._next_search = frame.time + _SEARCH_EVERY
             self._search()
 
+    def prepare(self) -> None:
+        """Runs the networks for the next `track` now, on the frames so far."""
+        if self._follower is not None:
+            self._follower.describe(self._models)
+
     def track(self) -> Track | None:
         return None if self._follower is None else self._follower.track(self._models)
 
     def _search(self) -> None:
         recent = [f for f in self._backlog if f.time >= self._backlog[-1].time - _SEARCH_EVERY]
-        brightest = max(recent, key=lambda frame: _unclipped_light(frame.image))
+        brightest = max(recent, key=lambda frame: unclipped_light(frame.image))
         landmarks = self._models.find(brightest.image)
         if landmarks is None:
             return
@@ -90,32 +97,31 @@ class _Follower:
     def __init__(self, reference: Frame, landmarks: Floats) -> None:
         warp = geometry.similarity(PORTRAIT_LANDMARKS, landmarks) @ np.linalg.inv(PORTRAIT_TO_FACE)
         scale = float(np.hypot(*warp[:2, 0]))
-        self._eye_span = scale * geometry.EYE_SPAN * 480 / min(reference.image.shape[:2])
+        self._eye_span = scale * geometry.EYE_SPAN * geometry.ROWS / min(reference.image.shape[:2])
         # Crops are sampled at twice their size; a larger face would alias and keep its noise.
         self._reduction = max(1, round(scale / 2.4))
         self._start = geometry.zoom(1 / self._reduction) @ warp
-        image = self._reduce(reference.image)
+        image = geometry.reduce(reference.image, self._reduction)
         self._shape = image.shape[:2]
         light = _light(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), self._start, SIDE)
         self._brightness = float(light.mean()) + 1e-6
         self._registrar = Registrar(texture(light))
         self._samples: list[_Sample] = []
         self._frames = 0
-        side = geometry.PORTRAIT + 2 * _PORTRAIT_MARGIN
-        self._portrait = np.zeros((side, side, 3), np.float32)
+        self._portrait = Portrait()
+        self._description: Description | None = None
         self.last_seen = reference.time
 
     def add(self, frame: Frame) -> None:
         self._frames += 1
-        image = self._reduce(frame.image)
+        image = geometry.reduce(frame.image, self._reduction)
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
         nearest = min(self._samples, key=lambda s: abs(s.time - frame.time), default=None)
         guess = self._start if nearest is None else nearest.warp
         warp, correlation = self._registrar.register(
             lambda warp: texture(_light(grey, warp, SIDE)), guess
         )
-        stretch = np.abs(np.linalg.solve(self._start, warp)[:2, :2] - np.eye(2)).max()
-        if correlation < _LEAST_CORRELATION or stretch > 0.25:
+        if correlation < _LEAST_CORRELATION or stretch(self._start, warp) > _MOST_STRETCH:
             warp = guess
             if _light(grey, warp, SIDE).mean() > _UNLIT * self._brightness:
                 return
@@ -123,19 +129,21 @@ class _Follower:
         cells = cv2.resize(cv2.LUT(grey, _LINEAR), _SURROUND, interpolation=cv2.INTER_AREA)
         self._samples.append(_Sample(frame.time, crop, cells, warp))
         self.last_seen = max(self.last_seen, frame.time)
-        to_image = warp @ PORTRAIT_TO_FACE @ geometry.shift(-_PORTRAIT_MARGIN)
         unclipped = float((crop < CLIPPED).mean())
         weight = (float(crop.mean()) / self._brightness) ** 2 * (unclipped**12 + 1e-4)
-        self._portrait += sample(image, to_image, len(self._portrait)) * np.float32(weight)
+        self._portrait.add(image, warp, weight)
+
+    def describe(self, models: FaceModels) -> Description:
+        self._description = self._description or self._portrait.describe(models)
+        return self._description
 
     def track(self, models: FaceModels) -> Track | None:
         samples = sorted(self._samples, key=lambda s: s.time)
         if len(samples) < _FEWEST_FRAMES or samples[-1].time < _FIRST_SEARCH:
+            self._description = None
             return None
-        portrait = self._best_lit()
-        landmarks = _steady_landmarks(portrait, models)
-        refinement = geometry.similarity(PORTRAIT_LANDMARKS, landmarks - _PORTRAIT_MARGIN)
-        to_face = PORTRAIT_TO_FACE @ refinement @ np.linalg.inv(PORTRAIT_TO_FACE)
+        refinement, embedding = self.describe(models)
+        self._description = None
         times = np.array([s.time for s in samples])
         centres = np.array([s.warp[:2] @ (SIDE / 2, SIDE / 2, 1) for s in samples])
         span = geometry.EYE_SPAN * float(np.hypot(*self._start[:2, 0]))
@@ -144,17 +152,12 @@ class _Follower:
             times=times,
             crops=np.stack([s.crop for s in samples]),
             surround=self._surround(np.stack([s.cells for s in samples]), centres[0], span),
-            to_crop=geometry.shift(MARGIN) @ to_face,
-            embedding=models.embed(portrait, landmarks),
+            to_crop=geometry.shift(MARGIN) @ refinement,
+            embedding=embedding,
             eye_span=self._eye_span,
             speed=float(np.median(steps)) / span,
             lost=1 - len(samples) / self._frames,
         )
-
-    def _best_lit(self) -> Pixels:
-        """The mean of the frames, favouring the bright ones, at an ordinary exposure."""
-        highlight = float(np.percentile(self._portrait[60:130, 50:110], 95))
-        return cv2.convertScaleAbs(self._portrait, alpha=190 / (highlight + 1e-9))
 
     def _surround(self, cells: Floats, centre: Floats, span: float) -> Floats:
         """Mains flicker and automatic exposure show on the wall too; the stripes hardly do."""
@@ -175,26 +178,12 @@ class _Follower:
         cell_rows = (np.arange(_SURROUND[1]) + 0.5) * height / _SURROUND[1]
         return np.array([np.interp(rows, cell_rows, gain) for gain in gains], np.float32)
 
-    def _reduce(self, image: Pixels) -> Pixels:
-        if self._reduction == 1:
-            return image
-        factor = 1 / self._reduction
-        return cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
 
-
-def _unclipped_light(image: Pixels) -> float:
+def unclipped_light(image: Pixels) -> float:
+    """Greatest in the best-lit of several frames."""
     height, width = image.shape[:2]
     middle = image[height // 4 : -height // 4 : 8, width // 4 : -width // 4 : 8]
     return float(np.where(middle < 250, middle, 0).mean())
-
-
-def _steady_landmarks(portrait: Pixels, models: FaceModels) -> Floats:
-    """The median of three tries, since any one can be far out."""
-    mirrored = models.find(cv2.flip(shrink(portrait, 96), 1))
-    if mirrored is not None:
-        mirrored = (mirrored[[1, 0, 2, 4, 3]] * (-1, 1) + (95.5, 0.5)) * len(portrait) / 96 - 0.5
-    tries = [PORTRAIT_LANDMARKS + _PORTRAIT_MARGIN, models.find(portrait), mirrored]
-    return np.asarray(np.median([found for found in tries if found is not None], axis=0))
 
 
 def _light(grey: Pixels, warp: Floats, side: int, quality: int = cv2.INTER_LINEAR) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from shadeface.vision.arrays import Floats, Pixels
 from shadeface.vision.faces import FaceModels
-from shadeface.vision.geometry import sample, shift
+from shadeface.vision.geometry import MIRRORED, sample, shift
 from shadeface.vision.infrared.difference import VIEW, VIEW_LANDMARKS, View, encode, find_landmarks
 from shadeface.vision.infrared.eyes import bright_pupils
 from shadeface.vision.infrared.subspace import cohort, jittered_crops
@@ -21,7 +21,6 @@ _TRIES = [
     for scale, move in [(1, 0), (1.25, 8)]
     for mirror in (1, -1)
 ]
-_MIRRORED = [1, 0, 2, 4, 3]
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,6 @@ def _mean_landmarks(picture: Pixels, models: FaceModels) -> Floats:
     for to_view in _TRIES:
         landmarks = find_landmarks(sample(picture, to_view, VIEW), models)
         if landmarks is not None:
-            ordered = landmarks[_MIRRORED] if to_view[0, 0] < 0 else landmarks
+            ordered = landmarks[MIRRORED] if to_view[0, 0] < 0 else landmarks
             found.append(cv2.transform(ordered[None], to_view[:2])[0])
     return np.asarray(np.mean(found or [VIEW_LANDMARKS], axis=0))
