@@ -1,9 +1,17 @@
 """Typed reads from parsed JSON, with errors that name the field."""
 
+import json
 import reprlib
 from typing import Any
 
 from shadeface.errors import MalformedInputError
+
+
+def parse(text: str | bytes, where: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise MalformedInputError(f"{where} is not JSON: {error}") from error
 
 
 def field(record: object, key: str, where: str) -> Any:

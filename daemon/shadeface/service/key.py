@@ -5,8 +5,8 @@ import secrets
 from pathlib import Path
 
 from shadeface.files import write_atomically
+from shadeface.service.cipher import KEY_BYTES
 
-KEY_BYTES = 32
 CREDENTIAL = Path(
     os.environ.get("CREDENTIALS_DIRECTORY", "/run/credentials/shadeface.service"), "key"
 )

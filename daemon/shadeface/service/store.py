@@ -1,42 +1,23 @@
-"""Enrolled looks on disk: one file for each uid, which only the daemon's user can read."""
+"""Enrolled looks on disk: one encrypted file for each uid, in a folder of the daemon's user."""
 
-import base64
-import json
+import logging
 import os
 import reprlib
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from shadeface import fields
+from shadeface import models
 from shadeface.errors import MalformedInputError, ShadefaceError
-from shadeface.files import sync_folder, write_atomically
+from shadeface.files import discard_drafts, read_regular, sync_folder, write_atomically
+from shadeface.service import store_format
+from shadeface.service.cipher import KEY_BYTES
+from shadeface.service.migration import ENCRYPTED, PLAIN, migrate
+from shadeface.service.store_format import MAX_FILE_BYTES, MAX_LOOKS, MAX_TEMPLATE_BYTES
+from shadeface.service.store_format import Account as Account
+from shadeface.service.store_format import StoredLook as StoredLook
 
-FORMAT = 1
-MAX_LOOKS = 5
 MAX_NAME_LENGTH = 40
-MAX_TEMPLATE_BYTES = 2 << 20
-_MAX_FILE_BYTES = 3 * MAX_LOOKS * MAX_TEMPLATE_BYTES
-_LAST_DATE = 2**35
-
-
-class Account(NamedTuple):
-    name: str
-    uid: int
-
-
-@dataclass(frozen=True)
-class StoredLook:
-    """Its colour half or its infrared half may be empty."""
-
-    name: str
-    camera: str
-    enrolled: int  # seconds since 1970
-    template: bytes  # opaque here: only the worker parses it
-    infrared_camera: str = ""
-    infrared_template: bytes = b""
-    together: bool = False  # whether the two cameras could stream at once
-    screen: str = ""  # the connector of the screen that the colour camera sits on
+_NO_KEY = "the key is not available (`journalctl -u shadeface-key` says why)"
+_log = logging.getLogger(__name__)
 
 
 class StoreError(ShadefaceError):
@@ -45,26 +26,39 @@ class StoreError(ShadefaceError):
 
 class Store:
     def __init__(self, folder: Path, key: bytes) -> None:
+        """Without a proper key it can only tell who is not enrolled, and discard looks."""
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             status = folder.stat()
+            if status.st_uid != os.geteuid() or status.st_mode & 0o077:
+                raise StoreError(f"{str(folder)!r} must belong to the daemon's user, with mode 700")
+            discard_drafts(folder)
         except OSError as error:
-            raise StoreError(f"cannot create {str(folder)!r}: {error.strerror}") from error
-        if status.st_uid != os.geteuid() or status.st_mode & 0o077:
-            raise StoreError(f"{str(folder)!r} must belong to the daemon's user, with mode 700")
+            raise StoreError(f"cannot prepare {str(folder)!r}: {error.strerror}") from error
         self._folder = folder
+        self._key = key
+        if len(key) != KEY_BYTES:
+            _log.error("no face can be used: %s", _NO_KEY)
+            return
+        for path, reason in migrate(folder, key).items():
+            _log.warning("%s", _unusable(path, reason))
 
     def looks(self, account: Account) -> list[StoredLook]:
-        path = self._path(account)
+        path, plain = self._path(account), self._path(account, PLAIN)
         try:
-            with path.open("rb") as file:
-                return _parse(json.loads(file.read(_MAX_FILE_BYTES)), account)
+            if not path.exists() and plain.exists():  # as after an upgrade on a full disk
+                self._check_key()
+                if reason := migrate(self._folder, self._key).get(plain):
+                    raise _unusable(plain, reason)
+            data = read_regular(path, MAX_FILE_BYTES)
+            self._check_key()
+            return store_format.decode(data, account, models.EMBEDDER.sha256, self._key)
         except FileNotFoundError:
             return []
-        except (OSError, ValueError, RecursionError, MalformedInputError) as error:
-            raise StoreError(
-                f"cannot use {str(path)!r}: {error} (`shadeface remove --all` discards it)"
-            ) from error
+        except OSError as error:
+            raise _unusable(path, error.strerror) from error
+        except MalformedInputError as error:
+            raise _unusable(path, error) from error
 
     def check_room(self, account: Account, name: str) -> None:
         """Raises what `add` would, so that nobody sits through a scan for nothing."""
@@ -73,6 +67,7 @@ class Store:
                 f"a look's name must be 1 to {MAX_NAME_LENGTH} printable characters, "
                 f"not {reprlib.repr(name)}"
             )
+        self._check_key()
         if len(self._others(account, name)) >= MAX_LOOKS:
             raise StoreError(f"there are {MAX_LOOKS} looks already; remove one first")
 
@@ -94,50 +89,26 @@ class Store:
     def _others(self, account: Account, name: str) -> list[StoredLook]:
         return [look for look in self.looks(account) if look.name != name]
 
-    def _path(self, account: Account) -> Path:
-        return self._folder / f"{account.uid:d}.json"
+    def _check_key(self) -> None:
+        if len(self._key) != KEY_BYTES:
+            raise StoreError(f"cannot use {str(self._folder)!r}: {_NO_KEY}")
+
+    def _path(self, account: Account, suffix: str = ENCRYPTED) -> Path:
+        return self._folder / f"{account.uid:d}{suffix}"
 
     def _write(self, account: Account, looks: list[StoredLook]) -> None:
         path = self._path(account)
-        entries = [
-            {
-                key: base64.b64encode(value).decode() if isinstance(value, bytes) else value
-                for key, value in vars(look).items()
-            }
-            for look in looks
-        ]
-        record = {"format": FORMAT, "user": account.name, "looks": entries}
         try:
             if looks:
-                write_atomically(path, json.dumps(record).encode(), mode=0o600)
+                data = store_format.encode(looks, account, models.EMBEDDER.sha256, self._key)
+                write_atomically(path, data, mode=0o600)
             else:
+                self._path(account, PLAIN).unlink(missing_ok=True)
                 path.unlink(missing_ok=True)
                 sync_folder(self._folder)
         except OSError as error:
             raise StoreError(f"cannot write {str(path)!r}: {error.strerror}") from error
 
 
-def _template(entry: object, key: str) -> bytes:
-    return base64.b64decode(str(fields.field(entry, key, "a look")), validate=True)
-
-
-def _parse(record: object, account: Account) -> list[StoredLook]:
-    where = "the enrolment"
-    version = fields.field(record, "format", where)
-    if version != FORMAT:
-        raise MalformedInputError(f"format {reprlib.repr(version)} is not known, only {FORMAT}")
-    if fields.field(record, "user", where) != account.name:  # a recycled uid inherits nothing
-        raise MalformedInputError("it was enrolled for another account")
-    return [
-        StoredLook(
-            str(fields.field(entry, "name", "a look")),
-            str(fields.field(entry, "camera", "a look")),
-            int(fields.number(entry, "enrolled", "a look", 0, _LAST_DATE)),
-            _template(entry, "template"),
-            str(fields.field(entry, "infrared_camera", "a look")),
-            _template(entry, "infrared_template"),
-            fields.field(entry, "together", "a look") is True,
-            str(fields.field(entry, "screen", "a look")),
-        )
-        for entry in fields.items(record, "looks", where, MAX_LOOKS)
-    ]
+def _unusable(path: Path, reason: object) -> StoreError:
+    return StoreError(f"cannot use {str(path)!r}: {reason} (`shadeface remove --all` discards it)")

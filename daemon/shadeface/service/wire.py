@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from io import BufferedIOBase, BytesIO
 from typing import Any, NamedTuple
 
+from shadeface import fields
 from shadeface.camera import RawFrame
 from shadeface.errors import MalformedInputError
 
@@ -79,10 +80,7 @@ def _sizes(data: bytes) -> tuple[int, int]:
 
 
 def _header(data: bytes) -> dict[str, Any]:
-    try:
-        header = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise MalformedInputError("a packet's header is not JSON") from error
+    header = fields.parse(data, "a packet's header")
     if not isinstance(header, dict):
         raise MalformedInputError("a packet's header is not an object")
     return header
