@@ -14,11 +14,12 @@ from shadeface.vision import decision
 from shadeface.vision.enrolment import combine, learn_pose
 from shadeface.vision.offline import conclude
 from shadeface.vision.response import measure_response
-from shadeface.vision.scan import Scan, Watch
+from shadeface.vision.scan import Scan
 from shadeface.vision.schedule import signals
 from shadeface.vision.sighting import Sighting
 from shadeface.vision.template import Look
 from shadeface.vision.tracking import unclipped_light
+from shadeface.vision.watch import Watch
 
 REPLAYS = 4
 _ENROLMENT_TRIES = 4

@@ -68,6 +68,19 @@ def test_mjpeg_needs_no_huffman_tables(tables):
     np.testing.assert_allclose(to_bgr(padded)[MIDDLES], COLOURS.astype(int), atol=3)
 
 
+@pytest.mark.parametrize("encoding", ["BGR3", "MJPG"])
+@pytest.mark.parametrize(
+    ("size", "shape"),
+    [((1280, 720), (720, 1280)), ((1920, 1080), (540, 960)), ((2048, 1920), (480, 512))],
+)
+def test_a_large_frame_is_reduced_to_no_fewer_than_480_rows(encoding, size, shape):
+    large = cv2.resize(PICTURE, size, interpolation=cv2.INTER_NEAREST)
+    data = cv2.imencode(".jpg", large)[1] if encoding == "MJPG" else large
+    image = to_bgr(RawFrame(0, *size, encoding, data.tobytes()))
+    assert image.shape[:2] == shape
+    np.testing.assert_allclose(cv2.resize(image, (2, 2)), COLOURS.astype(int), atol=3)
+
+
 @pytest.mark.parametrize(
     "frame",
     [

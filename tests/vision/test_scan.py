@@ -1,6 +1,7 @@
 """Frames in, verdict out."""
 
 from dataclasses import replace
+from unittest.mock import Mock, patch
 
 import cv2
 import numpy as np
@@ -14,6 +15,8 @@ from shadeface.simulation.webcam import Sensor
 from shadeface.vision.offline import judge
 from shadeface.vision.recording import Frame
 from shadeface.vision.scan import Scan
+from shadeface.vision.sighting import Sighting
+from shadeface.vision.template import Look
 from tests.support.filming import (
     ENROLMENT,
     OWNER,
@@ -118,6 +121,37 @@ def test_any_of_several_looks_admits_its_owner_alone(either):
     everyone = [*others, look_of(ENROLMENT, either)]
     assert judge(VERIFY, frames_of(OWNER), everyone, either).reason is Reason.MATCH
     assert judge(VERIFY, frames_of(OWNER), others, either).reason is not Reason.MATCH
+
+
+@pytest.mark.parametrize("nearest_fits", [True, False])
+def test_a_second_look_is_scored_only_if_the_nearest_is_not_recognised(nearest_fits, models_dir):
+    models = models_in(models_dir)
+    nearest = own = look_of(ENROLMENT, models)
+    if not nearest_fits:
+        (pose,) = own.poses
+        nearest = Look((replace(pose, texture=pose.texture * 0, tilt=-pose.tilt),))
+    with patch.object(Sighting, "score", autospec=True, side_effect=Sighting.score) as score:
+        verdict = judge(VERIFY, frames_of(OWNER), [nearest, *[own] * 4], models)
+    assert verdict.reason is Reason.MATCH
+    assert score.call_count == (1 if nearest_fits else 2)
+
+
+def test_the_networks_run_once_for_each_checkpoint_and_before_its_frame(bare):
+    models = Mock(wraps=bare)
+    scan = Scan(VERIFY, [look_of(ENROLMENT, bare)], models)
+    runs = []
+    for frame in frames_of(OWNER):
+        before = models.embed.call_count
+        if scan.add(frame):
+            runs.append((before, models.embed.call_count))
+    assert runs == [(1, 1), (2, 2), (3, 3), (4, 4)]
+
+
+def test_a_checkpoint_is_kept_when_the_frames_just_before_it_are_dropped(either):
+    last = verdict_on(frames_of(OWNER), either).decided_at
+    frames = [frame for frame in frames_of(OWNER) if not last - 0.08 < frame.time < last]
+    verdict = verdict_on(frames, either)
+    assert (verdict.reason, verdict.decided_at) == (Reason.MATCH, last)
 
 
 def test_the_pictures_show_a_heads_relief_and_none_on_a_print(bare):

@@ -85,6 +85,7 @@ def _jpeg(frame: RawFrame) -> Pixels:
             if image.size != (frame.width, frame.height):
                 raise MalformedInputError("a JPEG frame is not of the size agreed")
             times = oversize(frame.height, frame.width)
+            # By 2 or 4 only, but it spares most of the decoding.
             image.draft("RGB", (frame.width // times, frame.height // times))
             return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:

@@ -9,15 +9,16 @@ import numpy as np
 from shadeface.errors import EnrolmentRefusedError, MalformedInputError
 from shadeface.light.challenge import Challenge
 from shadeface.reasons import Reason
+from shadeface.vision.arrays import Floats
 from shadeface.vision.cohort import cohort
 from shadeface.vision.decision import MAX_POSES, SAME_PERSON, Scores, enrolment_fault
 from shadeface.vision.faces import FaceModels
 from shadeface.vision.recording import Frame
 from shadeface.vision.relief import measure_relief
-from shadeface.vision.scan import Watch
 from shadeface.vision.schedule import signals
 from shadeface.vision.sighting import Sighting
 from shadeface.vision.template import Look, Pose
+from shadeface.vision.watch import Watch
 
 
 def sight(challenge: Challenge, frames: Iterable[Frame], models: FaceModels) -> Sighting:
@@ -50,11 +51,20 @@ def _score_as_any_head(sighting: Sighting) -> Scores:
     return replace(scores, relief=deepest.share, relief_error=deepest.error)
 
 
-def combine(poses: Sequence[Pose]) -> Look:
-    if not 1 <= len(poses) <= MAX_POSES:
-        raise MalformedInputError(f"a look has 1 to {MAX_POSES} poses, not {len(poses)}")
-    embeddings = [pose.embedding for pose in poses if pose.embedding.any()]
-    if any(one @ other < SAME_PERSON for one, other in combinations(embeddings, 2)):
+def check_pose_count(count: int) -> None:
+    if not 1 <= count <= MAX_POSES:
+        raise MalformedInputError(f"a look has 1 to {MAX_POSES} poses, not {count}")
+
+
+def check_one_person(embeddings: Iterable[Floats]) -> None:
+    """Those made without the models are all zeros, and tell nothing."""
+    known = [embedding for embedding in embeddings if embedding.any()]
+    if any(one @ other < SAME_PERSON for one, other in combinations(known, 2)):
         raise EnrolmentRefusedError(Reason.STRANGER)
+
+
+def combine(poses: Sequence[Pose]) -> Look:
+    check_pose_count(len(poses))
+    check_one_person(pose.embedding for pose in poses)
     # Through the stored form, so that a look judges the same before and after it is saved.
     return Look.from_bytes(Look(tuple(poses)).to_bytes())

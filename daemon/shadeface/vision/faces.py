@@ -1,5 +1,6 @@
 """Finding a face and describing its appearance: YuNet and SFace, or Viola-Jones without them."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol
 
@@ -26,6 +27,12 @@ class FaceModels(Protocol):
 
 def load_models(folder: Path | None) -> FaceModels:
     return _ViolaJones() if folder is None else _Networks(folder)
+
+
+def mean_embedding(embeddings: Iterable[Floats]) -> Floats:
+    """Of unit length, or all zeros if there are none."""
+    total = sum(embeddings, np.zeros(EMBEDDING_SIZE))
+    return np.asarray(total / (np.linalg.norm(total) + 1e-9))
 
 
 class _Networks:

@@ -22,6 +22,7 @@ _FINE = Timings(1 / 120, [(0.012, 0.0), (0.03, 0.0), (0.06, 0.0), (0.025, 0.025)
 # How much of the background's change the face shares; the unknown tone curve keeps it from 1.
 _ROUGH_SHARES = np.array([0, 0.7, 1.1])
 _FINE_SHARES = np.array([0, *np.arange(0.4, 1.55, 0.1)])
+_BATCHES = 8  # all the decoys at once would take 15 MB more
 _FINALISTS = 48
 _WORTH_RANKING = 0.4
 _TOP_GAIN = 0.03  # the top of the screen is nearer the face than the bottom
@@ -66,7 +67,9 @@ def measure_response(track: Track, signals: Floats, *, against_decoys: bool = Tr
     lead = 0.0
     if against_decoys and fit > _WORTH_RANKING:
         candidates = np.concatenate([shown, _decoys(ticks)], axis=1)
-        rough = fitter(_ROUGH, _ROUGH_SHARES).scores(candidates).max(axis=0)
+        sieve = fitter(_ROUGH, _ROUGH_SHARES)
+        batches = np.array_split(candidates, _BATCHES, axis=1)
+        rough = np.concatenate([sieve.scores(batch).max(axis=0) for batch in batches])
         finalists = np.argpartition(-rough, _FINALISTS)[:_FINALISTS]
         lead = float(scores[timing] - fine.scores(candidates[:, finalists[finalists != 0]]).max())
         if 0 not in finalists:

@@ -10,7 +10,7 @@ import numpy as np
 from shadeface.vision.alignment import Aligner
 from shadeface.vision.arrays import Floats
 from shadeface.vision.decision import APPEARANCE, Scores, identity_checks
-from shadeface.vision.faces import EMBEDDING_SIZE
+from shadeface.vision.faces import EMBEDDING_SIZE, mean_embedding
 from shadeface.vision.relief import expected_tilt, measure_relief
 from shadeface.vision.response import Response, measure_response
 from shadeface.vision.shade import measure_shade
@@ -44,9 +44,7 @@ class Sighting:
     def appearance(self, look: Look) -> float | None:
         if self.track.embedding is None:
             return None
-        enrolled = np.array([pose.embedding for pose in look.poses])
-        middle = enrolled.sum(axis=0)
-        return float(self.track.embedding @ middle / (np.linalg.norm(middle) + 1e-9))
+        return float(self.track.embedding @ mean_embedding(p.embedding for p in look.poses))
 
     def score_best(self, looks: Sequence[Look]) -> Scores:
         """Every score comes from one look, so that none can borrow from another."""

@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from itertools import combinations
 
 import numpy as np
 
 from shadeface.errors import EnrolmentRefusedError, MalformedInputError
 from shadeface.reasons import Reason
 from shadeface.vision.arrays import Floats
-from shadeface.vision.decision import MAX_POSES
-from shadeface.vision.faces import EMBEDDING_SIZE, FaceModels
-from shadeface.vision.infrared.decision import SAME_PERSON
+from shadeface.vision.enrolment import check_one_person, check_pose_count
+from shadeface.vision.faces import FaceModels, mean_embedding
 from shadeface.vision.infrared.difference import emitter_view
 from shadeface.vision.infrared.face import Face
 from shadeface.vision.infrared.strobe import InfraredFrame
@@ -19,7 +17,7 @@ from shadeface.vision.infrared.subspace import cohort
 from shadeface.vision.infrared.svm import separate
 from shadeface.vision.infrared.template import Template
 
-__all__ = ["InfraredFrame", "learn_infrared", "preload", "score_infrared"]
+__all__ = ["GLANCE_SECONDS", "InfraredFrame", "learn_infrared", "preload", "score_infrared"]
 
 GLANCE_SECONDS = 0.6
 
@@ -33,19 +31,17 @@ def preload() -> None:
 
 def learn_infrared(captures: Sequence[Sequence[InfraredFrame]], models: FaceModels) -> bytes:
     """A template from one capture of each pose."""
-    if not 1 <= len(captures) <= MAX_POSES:
-        raise MalformedInputError(f"a look has 1 to {MAX_POSES} poses, not {len(captures)}")
+    check_pose_count(len(captures))
     features, embeddings = [], []
     for capture in captures:
         seen = [found for glance in _glances(capture) if (found := describe(glance, models))]
         if not seen:
             raise EnrolmentRefusedError(Reason.NO_FACE if capture else Reason.ENDED_EARLY)
         features += [crops[0] for crops, _ in seen]
-        embeddings.append(_direction([e for _, e in seen if e is not None]))
-    if any(a.any() and a @ b < SAME_PERSON for a, b in combinations(embeddings, 2)):
-        raise EnrolmentRefusedError(Reason.STRANGER)
+        embeddings.append(mean_embedding([e for _, e in seen if e is not None]))
+    check_one_person(embeddings)
     normal = separate(np.vstack(features), cohort().features)
-    return Template(normal, _direction(embeddings)).to_bytes()
+    return Template(normal, mean_embedding(embeddings)).to_bytes()
 
 
 def score_infrared(
@@ -85,8 +81,3 @@ def _glances(capture: Sequence[InfraredFrame]) -> list[Sequence[InfraredFrame]]:
     return [
         capture[n * len(capture) // count : (n + 1) * len(capture) // count] for n in range(count)
     ]
-
-
-def _direction(embeddings: Sequence[Floats]) -> Floats:
-    total = sum(embeddings, np.zeros(EMBEDDING_SIZE))
-    return np.asarray(total / (np.linalg.norm(total) + 1e-9))

@@ -9,8 +9,6 @@ JOINED = 0.48
 ALONE = 0.71
 # The score is the SVM's, mixed with this share of SFace's cosine where the models are present.
 APPEARANCE_SHARE = 0.8
-# Enrolment: SFace's cosine between any two poses of one look.
-SAME_PERSON = 0.35
 
 # Frames without a flag, in shares of the face's brightest level. Those between are part lit.
 LIT_LEVEL = 0.93
