@@ -22,19 +22,27 @@ PROMPT = "Password: "
 
 
 @asynccontextmanager
-async def scripted_daemon(address, reply, signature="sss"):
-    """`reply` is the values to give, an error to raise, or None to say nothing."""
+async def scripted_daemon(address, reply, signature="sss", progress=(), successes=None):
+    """`reply` is the values to give, their future, an error to raise, or None for silence."""
     asked = []
 
-    async def verify(_peer, *question):
+    async def succeeded(_peer, *question):
+        if successes is not None:
+            successes.append(question)
+
+    async def verify(peer, *question):
         asked.append(question)
+        for values in progress:
+            bus.notify(peer, DAEMON, "Progress", *values)
+        if isinstance(reply, asyncio.Future):
+            return await reply
         if isinstance(reply, Exception):
             raise reply
         return reply or await asyncio.Future()
 
     async with connected(address) as bus:
-        methods = {"Verify": Signature("sss", signature)}
-        bus.serve(replace(DAEMON, methods=methods), {"Verify": verify})
+        methods = {"Verify": Signature("sss", signature), "Succeeded": DAEMON.methods["Succeeded"]}
+        bus.serve(replace(DAEMON, methods=methods), {"Verify": verify, "Succeeded": succeeded})
         await bus.own(DAEMON.name)
         yield asked
 

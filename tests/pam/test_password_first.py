@@ -9,11 +9,11 @@ from shadeface.simulation.demo.pam_stack import SERVICE, PamStack
 from tests.pam.test_module import ACCEPTED, PROMPT, scripted_daemon
 
 
-def authenticate(stack, service, password):
+def authenticate(stack, service, password, user="alice"):
     (stack.folder / service).write_text((stack.folder / SERVICE).read_text())
     authenticator = pam.PamAuthenticator()
     authenticator.pam_start = stack.start
-    return authenticator.authenticate("alice", password, service), authenticator.messages
+    return authenticator.authenticate(user, password, service), authenticator.messages
 
 
 @pytest.mark.parametrize("service", ["i3lock", "hyprlock", "sddm", "kde"])

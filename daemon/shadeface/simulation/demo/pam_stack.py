@@ -15,10 +15,11 @@ SERVICE = "shadeface-demo"
 
 # Shaped like Debian's common-auth, with grep in place of pam_unix.
 _STACK = """\
-auth [success=2 default=ignore] [{module}] {arguments}
+auth [success=2 cred_insufficient=die default=ignore] [{module}] {arguments}
 auth [success=1 default=ignore] pam_exec.so expose_authtok quiet /bin/grep -qzxF {password}
 auth requisite pam_deny.so
 auth required pam_permit.so
+auth [default=ignore] [{module}] succeeded {arguments}
 account required pam_permit.so
 """
 

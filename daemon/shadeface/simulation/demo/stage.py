@@ -33,7 +33,7 @@ class Venue:
         self.layout = layout
         self.account = Account(pwd.getpwuid(os.geteuid()).pw_name, os.geteuid())
         self.client = Client(layout.bus_address, self.account.name)
-        self.pam = PamStack(layout.pam, f"bus={layout.bus_address}")
+        self.pam = PamStack(layout.pam, f"bus={layout.bus_address}", "timeout=12")
         self.bus = start_bus(children, layout)
 
     def start(
