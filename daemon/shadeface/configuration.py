@@ -58,8 +58,9 @@ def read_configuration(path: Path = SYSTEM_FILE) -> Configuration:
     for key, value in table.items():
         if mistake := _mistake(key, value):
             raise ConfigurationError(path, mistake)
-    lists = {key: tuple(value) for key, value in table.items() if isinstance(value, list)}
-    return Configuration(**table | lists)
+        if isinstance(value, list):
+            table[key] = tuple(value)
+    return Configuration(**table)
 
 
 def _mistake(key: str, value: object) -> str:

@@ -5,7 +5,6 @@ import json
 import sys
 import time
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -14,13 +13,17 @@ from shadeface.camera import PACKED_BGR, Camera, RawFrame, resume
 from shadeface.configuration import Configuration
 from shadeface.overlay.agent import Agent
 from shadeface.reasons import Reason
-from shadeface.service import scanner
-from shadeface.service.daemon import Daemon, Parts
+from shadeface.service import keyboards, scanner
+from shadeface.service.attempts import Attempts
+from shadeface.service.daemon import Daemon
 from shadeface.service.interface import DAEMON
+from shadeface.service.parts import Parts
+from shadeface.service.seat import Session
 from shadeface.service.store import Store, StoredLook
 from shadeface.service.supervisor import Supervisor
 from shadeface.service.tasks import alongside
-from tests.support.buses import connected, until_owned
+from tests.support.buses import connected, eventually, until_owned
+from tests.support.fake_keyboards import FakeInputs
 from tests.support.painters import NotingPainter
 from tests.support.project import ME, ROOT
 
@@ -61,11 +64,21 @@ class Rig:
         self.configuration = Configuration()
         self.painter = NotingPainter()
         self.seated = ME.uid
+        self.caller_session = ...  # the active one
+        self.account_is_open = True
+        self.attempts = Attempts(folder.parent / "attempts")
+        self.inputs = FakeInputs(folder.parent / "inputs")
         self.backlight = None
         self.password_given = asyncio.Queue()
 
-    async def active_uid(self):
-        return self.seated
+    async def active(self):
+        return None if self.seated is None else Session("1", self.seated)
+
+    async def session_of(self, _pid):
+        return await self.active() if self.caller_session is ... else self.caller_session
+
+    def is_on_foreground_console(self, _pid):
+        return False
 
     async def allows_change(self, _caller):
         return await self.password_given.get()
@@ -81,9 +94,14 @@ class Rig:
         worker = [sys.executable, str(ROOT / "tests/support/scripted_worker.py")]
         supervisor = Supervisor([*worker, json.dumps(evidence), json.dumps(answers)])
         parts = Parts(
-            self.store, self, self, self.find_cameras, supervisor, True, lambda: self.configuration
+            *(self.store, self.attempts, self, self, self.find_cameras, supervisor),
+            appearance_required=True,
+            read_configuration=lambda: self.configuration,
+            is_open=lambda _user: self.account_is_open,
+            backlight=self.backlight,
+            keyboards=self.inputs.keyboards,
+            trial_service="test",
         )
-        parts = replace(parts, backlight=self.backlight)
         async with AsyncExitStack() as self._stack:
             await self._stack.enter_async_context(
                 alongside(Daemon(await self.connect(), parts).run())
@@ -108,12 +126,21 @@ class Rig:
         outcome, reason, _ = await self.call("Verify", account.name, service, host, bus=bus)
         return outcome, reason
 
+    def asking(self, **request):
+        return alongside(self.verify(**request))
+
+    async def until_lit(self):
+        await eventually(lambda: self.painter.showing)
+
 
 @pytest.fixture
 def strict_rig(bus_address, tmp_path, monkeypatch):
     """With the real rules of evidence."""
     monkeypatch.setattr(resume, "seconds_slept", lambda: 0)
-    return Rig(bus_address, tmp_path / "looks")
+    monkeypatch.setattr(keyboards, "_keys_held", lambda _descriptor: 0)  # a pipe has no ioctl
+    rig = Rig(bus_address, tmp_path / "looks")
+    yield rig
+    rig.inputs.close()
 
 
 @pytest.fixture

@@ -9,22 +9,20 @@ from shadeface.camera import CameraError
 from shadeface.reasons import Reason
 from shadeface.service import lockers
 from shadeface.service.obstacles import Obstacle, UnavailableError
+from shadeface.service.seat import Session
 
 
 class Bench:
-    """The bus, the seat and a clock that only the test moves."""
+    """The bus, and a clock that only the test moves."""
 
     def __init__(self, monkeypatch):
         self.now = lockers.seconds_since_boot()
-        self.pid = self.session_age = None
-        self.pacing = lockers.Pacing(self, self)
+        self.pid, self.session_age = None, 0
+        self.pacing = lockers.Pacing(self)
         monkeypatch.setattr(lockers, "seconds_since_boot", lambda: self.now)
 
     async def pid_of(self, _peer):
         return self.pid
-
-    async def active_seconds(self):
-        return self.session_age
 
     async def ask(self, service, result=Reason.NO_FACE, after=2):
         async def scan():
@@ -34,7 +32,8 @@ class Bench:
 
         self.now += after
         try:
-            return await self.pacing.run(service, ":1.1", scan)
+            active = Session("1", 0, began=time.time() - self.session_age)
+            return await self.pacing.run(service, ":1.1", active, scan)
         except (UnavailableError, CameraError) as error:
             return error.obstacle
 
@@ -62,7 +61,6 @@ async def test_lightdm_waits_until_its_greeter_is_some_seconds_old(bench):
 async def test_a_looping_locker_gets_three_scans_and_no_more_until_it_pauses(bench):
     answers = [await bench.ask("hyprlock") for _ in range(100)]
     assert answers == [Reason.NO_FACE] * 3 + [Obstacle.RESTING] * 97
-    assert await bench.ask("sudo") is Reason.NO_FACE
     assert await bench.ask("hyprlock", after=lockers.QUIET_SECONDS + 1) is Reason.NO_FACE
 
 

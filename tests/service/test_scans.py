@@ -26,7 +26,7 @@ async def test_a_verdict_stops_the_screen_and_the_camera(rig, reason, outcome):
         assert rig.painter.changes
         assert not rig.painter.showing
         assert not rig.camera.is_on
-        assert await rig.call("Status", ME.name) == ["ticking", True, 1, reason]
+        assert await rig.call("Status", ME.name) == ["ticking", True, 1, reason, False, False]
 
 
 @pytest.mark.parametrize("evidence", ["match", True, {"accepted": True}, {}], ids=repr)
@@ -67,7 +67,7 @@ async def test_only_a_sound_look_from_this_camera_is_used(rig):
         assert await rig.verify() == ("unavailable", "not-enrolled")
         rig.enrol(camera="another")
         assert await rig.verify() == ("unavailable", "other-camera")
-        (rig.folder / f"{ME.uid}.json").write_text("{")
+        (rig.folder / f"{ME.uid}.looks").write_text("{")
         assert await rig.verify() == ("unavailable", "fault")
         assert rig.painter.changes == []
         rig.store.remove_all(ME)

@@ -8,7 +8,9 @@ from shadeface.light.challenge import Challenge, Step
 from shadeface.service import scanner
 from shadeface.service.agents import Agents
 from shadeface.service.obstacles import UnavailableError
+from shadeface.service.occasions import Occasion
 from shadeface.service.screens import Screen, enrolled_screen
+from shadeface.service.seat import Session
 from tests.support.project import ME
 
 ACCEPTED = ("accepted", "match")
@@ -46,24 +48,23 @@ async def test_a_locker_that_would_hide_the_stripes_gets_no_scan(rig):
         rig.camera.failure = AssertionError("the camera was woken")
         assert await rig.verify(service="swaylock") == ("unavailable", "no-agent")
         rig.camera.failure = None
-        assert await rig.verify(service="sudo") == ACCEPTED
+        assert await rig.verify() == ACCEPTED
 
 
 @pytest.mark.parametrize(
-    ("showing", "uid", "service", "expected"),
+    ("showing", "active", "occasion", "expected"),
     [
-        (True, ME.uid, "sudo", True),
-        (True, None, "login", True),
-        (True, None, "sudo", False),
-        (False, None, "login", False),
+        (True, Session("1", ME.uid), Occasion.COMMAND, True),
+        (True, None, Occasion.LOG_IN, True),
+        (True, None, Occasion.TRIAL, False),
+        (False, None, Occasion.LOG_IN, False),
     ],
 )
-async def test_the_console_serves_a_session_or_its_log_in_prompt(showing, uid, service, expected):
-    async def active_uid():
-        return uid
-
+async def test_the_console_serves_a_session_or_its_log_in_prompt(
+    showing, active, occasion, expected
+):
     console = SimpleNamespace(is_showing=lambda: showing)
-    screens = Agents(None, SimpleNamespace(active_uid=active_uid), console).active_screens(service)
+    screens = Agents(None, None, console).screens_of(active, occasion)
     if expected:
         assert [screen.display for screen in await screens] == [console]
     else:

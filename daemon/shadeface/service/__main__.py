@@ -9,12 +9,15 @@ from pathlib import Path
 from shadeface import models
 from shadeface.camera.discovery import Cameras
 from shadeface.configuration import SYSTEM_FILE, read_configuration
+from shadeface.service.attempts import Attempts
 from shadeface.service.backlight import SYSTEM_DEVICES, Backlight
 from shadeface.service.bus import Bus
 from shadeface.service.console import Console
-from shadeface.service.daemon import Daemon, Parts
+from shadeface.service.daemon import Daemon
 from shadeface.service.interface import SYSTEM_BUS
 from shadeface.service.key import CREDENTIAL, read_key
+from shadeface.service.keyboards import Keyboards
+from shadeface.service.parts import Parts
 from shadeface.service.policy import Polkit
 from shadeface.service.seat import LogindSeat
 from shadeface.service.store import Store
@@ -45,6 +48,7 @@ async def serve(address: str, state: Path, configuration: Path, key: Path) -> No
     bus = await Bus.connect(address)
     parts = Parts(
         store,
+        Attempts(state / "attempts"),
         LogindSeat(bus),
         Polkit(bus),
         cameras.find,
@@ -52,8 +56,13 @@ async def serve(address: str, state: Path, configuration: Path, key: Path) -> No
         appearance_required=True,
         read_configuration=partial(read_configuration, configuration),
     )
-    if address == SYSTEM_BUS:  # a daemon on a private bus leaves the machine's own screen alone
-        parts = replace(parts, console=Console(WORKER_ACCOUNT), backlight=_backlight(state))
+    if address == SYSTEM_BUS:  # a daemon on a private bus leaves the machine's own devices alone
+        parts = replace(
+            parts,
+            console=Console(WORKER_ACCOUNT),
+            backlight=_backlight(state),
+            keyboards=Keyboards(),
+        )
     await Daemon(bus, parts).run()
 
 

@@ -10,14 +10,15 @@ from typing import Any
 
 from shadeface.light.challenge import Challenge
 from shadeface.light.safety import FlashLedger
+from shadeface.pace import allow
 from shadeface.service.bus import LIMITS_EXCEEDED, Bus, BusError
 from shadeface.service.console import Console
 from shadeface.service.interface import AGENT
-from shadeface.service.lockers import LOCKERS
 from shadeface.service.obstacles import Obstacle, UnavailableError
+from shadeface.service.occasions import Occasion
 from shadeface.service.policy import Caller
 from shadeface.service.screens import Screen
-from shadeface.service.seat import Seat
+from shadeface.service.seat import Seat, Session
 
 MAX_AGENTS_PER_USER = 8
 MAX_SCREENS = 6
@@ -53,7 +54,7 @@ class _Agent:
 
     async def _call(self, seconds: float, method: str, *values: object) -> list[Any]:
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(allow(seconds)):
                 return await self.bus.call(self.peer, AGENT, method, *values)
         except TimeoutError as error:
             raise UnavailableError(Obstacle.NO_AGENT, "the agent is stuck") from error
@@ -79,16 +80,18 @@ class Agents:
         self._watches[agent] = asyncio.create_task(self._forget_when_gone(agent))
         self._registered.set()
 
-    async def active_screens(self, service: str = "") -> list[Screen]:
-        """Those on which stripes would show while this PAM service asks. Never none."""
-        uid = await self._seat.active_uid()
+    async def active_screens(self) -> list[Screen]:
+        return await self.screens_of(await self._seat.active(), Occasion.TRIAL)
+
+    async def screens_of(self, active: Session | None, occasion: Occasion) -> list[Screen]:
+        """Those on which stripes would show. Never none."""
         # At a console's log-in prompt there is no session yet, and nothing else should be asking.
-        if (uid is not None or service == "login") and self._console and self._console.is_showing():
+        if (active or occasion is Occasion.LOG_IN) and self._console and self._console.is_showing():
             return [Screen("", self._console, self._ledger)]
-        peer = None if uid is None else await self._newest_of(uid)
+        peer = await self._newest_of(active.uid) if active else None
         if peer is None:
             raise UnavailableError(Obstacle.NO_AGENT, "the active session has no overlay agent")
-        agent = _Agent(self._bus, peer, locked=service in LOCKERS)
+        agent = _Agent(self._bus, peer, locked=occasion is Occasion.LOCK_SCREEN)
         return [Screen(name, agent, self._ledger) for name in await agent.screen_names()]
 
     async def can_paint(self) -> bool:

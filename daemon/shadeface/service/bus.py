@@ -116,6 +116,14 @@ class Bus:
         request.flags = MessageFlag.NO_REPLY_EXPECTED
         self._send(request)
 
+    def notify(self, peer: str, interface: Interface, signal: str, *values: Any) -> None:
+        """A signal to one peer."""
+        message = Message.new_signal(
+            interface.path, interface.name, signal, interface.signals[signal], list(values)
+        )
+        message.destination = peer
+        self._send(message)
+
     def serve(self, interface: Interface, handlers: Mapping[str, Handler]) -> None:
         if handlers.keys() != interface.methods.keys():
             raise ValueError(f"the handlers do not match {interface.name}")

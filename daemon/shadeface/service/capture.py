@@ -6,10 +6,12 @@ import time
 from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from shadeface.camera import Camera, CameraError, RawFrame
 from shadeface.light.challenge import Challenge
+from shadeface.pace import PACE, allow
 from shadeface.service.obstacles import Obstacle, UnavailableError
 from shadeface.service.screens import Screen
 from shadeface.service.tasks import alongside
@@ -31,6 +33,24 @@ class Reading(NamedTuple):
 Meter = Callable[[RawFrame], Awaitable[Reading | None]]
 
 
+class Cue:
+    """When a scan may begin: at once, or after a wait of at most `longest_wait` seconds."""
+
+    def __init__(self, charge: Callable[[], None] | None = None, longest_wait: float = 0) -> None:
+        self._charge = charge
+        self.longest_wait = longest_wait
+        self.awaited = asyncio.Event()  # nothing else is known to stand in the way
+        self.given = asyncio.Event()
+        if not longest_wait:
+            self.given.set()
+
+    def begin(self) -> None:
+        """Before the first light. A second scan for the same request is not charged again."""
+        charge, self._charge = self._charge, None
+        if charge:
+            charge()
+
+
 class _Feed:
     """Keeps taking frames while the worker is busy, since a camera drops those not taken."""
 
@@ -49,7 +69,7 @@ class _Feed:
 
     async def next(self) -> RawFrame:
         try:
-            async with asyncio.timeout(_SILENCE_SECONDS):
+            async with asyncio.timeout(allow(_SILENCE_SECONDS)):
                 frame = await self._frames.get()
         except TimeoutError:
             raise CameraError(Obstacle.CAMERA_STALLED) from None
@@ -60,7 +80,7 @@ class _Feed:
     async def skip_until(self, moment: float, ready: Callable[[], bool] = lambda: True) -> RawFrame:
         while not (self.lead and self.lead[-1].time >= moment and ready()):
             self.lead.append(await self.next())
-            while self.lead[-1].time - self.lead[0].time > LEAD_SECONDS:
+            while self.lead[-1].time - self.lead[0].time > LEAD_SECONDS * PACE.get().stretch:
                 self.lead.popleft()
         return self.lead[-1]
 
@@ -78,31 +98,43 @@ async def capture(
     challenge: Challenge,
     prepare: Coroutine[Any, Any, object],
     meter: Meter,
+    cue: Cue,
     *,
     patient: bool,
 ) -> AsyncGenerator[RawFrame]:
     """Frames from just before the challenge to just after it.
 
-    `prepare` runs while the camera wakes, and nothing flashes until both are ready.
+    `prepare` runs while the camera wakes, and nothing flashes until both are ready and the cue
+    is given.
     Closing the generator removes the overlay and closes the camera.
     """
+    stretch = PACE.get().stretch
+    shown, lead = _stretched(challenge, stretch), LEAD_SECONDS * stretch
     async with alongside(prepare) as preparation, _filming(camera, patient) as feed:
         first = await feed.next()
-        await feed.skip_until(first.time + LEAD_SECONDS, preparation.done)
+        await feed.skip_until(first.time + lead, preparation.done)
         preparation.result()
         steady = await _expose(camera, feed, meter)
-        await feed.skip_until(steady + LEAD_SECONDS, lambda: screen.is_rested_for(challenge))
+        await feed.skip_until(
+            steady + lead, lambda: cue.given.is_set() and screen.is_rested_for(shown)
+        )
 
-        async with screen.showing(challenge) as zero:
+        cue.begin()
+        async with screen.showing(shown) as zero:
             moment = -math.inf
             while moment < challenge.end + TAIL_SECONDS:
                 try:
                     frame = feed.lead.popleft() if feed.lead else await feed.next()
                 except CameraError as error:  # too late to try another camera
                     raise UnavailableError(error.obstacle, error.cause) from error
-                if frame.time - zero > max(moment, -LEAD_SECONDS):
-                    moment = frame.time - zero
+                if (frame.time - zero) / stretch > max(moment, -LEAD_SECONDS):
+                    moment = (frame.time - zero) / stretch
                     yield frame._replace(time=moment)
+
+
+def _stretched(challenge: Challenge, factor: int) -> Challenge:
+    steps = tuple(replace(step, time=step.time * factor) for step in challenge.steps)
+    return Challenge(steps, challenge.end * factor)
 
 
 async def _expose(camera: Camera, feed: _Feed, meter: Meter) -> float:
@@ -116,7 +148,7 @@ async def _expose(camera: Camera, feed: _Feed, meter: Meter) -> float:
             raise CameraError(Obstacle.CAMERA_COVERED, "the picture is black")
         if not (await camera.expose(0 if reading.blank else reading.level) or reading.blank):
             break
-        steady = time.monotonic() + _SETTLE_SECONDS
+        steady = time.monotonic() + _SETTLE_SECONDS * PACE.get().stretch
     return steady
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from shadeface.service.bus import ACCESS_DENIED, FAILED, LIMITS_EXCEEDED, Bus, BusError
 from shadeface.service.interface import DAEMON
 
-_QUERY_SECONDS = 5
+_QUERY_SECONDS = 15
 _CHANGE_SECONDS = 600  # polkit may be waiting for a password
 
 
@@ -22,6 +22,8 @@ class Status(NamedTuple):
     agent: bool
     looks: int
     last_reason: str
+    paused: bool
+    keyboard: bool
 
 
 class Client:

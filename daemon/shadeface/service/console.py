@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 from shadeface.light.challenge import Challenge
+from shadeface.pace import allow
 from shadeface.service.obstacles import Obstacle, UnavailableError
 
 _FRAMEBUFFER = Path("/dev/fb0")
@@ -41,7 +42,7 @@ class Console:
         try:
             painter.stdin.write(json.dumps(challenge.to_json()).encode() + b"\n")
             try:
-                async with asyncio.timeout(START_SECONDS):
+                async with asyncio.timeout(allow(START_SECONDS)):
                     zero = float(await painter.stdout.readline())
             except (TimeoutError, ValueError) as error:
                 raise UnavailableError(Obstacle.NO_AGENT, "the console painter failed") from error
@@ -49,7 +50,7 @@ class Console:
         finally:
             painter.stdin.close()
             with suppress(TimeoutError):
-                await asyncio.wait_for(painter.wait(), STOP_SECONDS)
+                await asyncio.wait_for(painter.wait(), allow(STOP_SECONDS))
             if painter.returncode is None:
                 painter.kill()
 

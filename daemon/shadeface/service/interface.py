@@ -1,7 +1,7 @@
 """The bus contract, read from the XML file that documents it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -20,6 +20,7 @@ class Interface:
     name: str
     path: str
     methods: Mapping[str, Signature]
+    signals: Mapping[str, str] = field(default_factory=dict)
     xml: str = ""
 
 
@@ -30,9 +31,15 @@ def _documented(name: str) -> Interface:
     def types(method: ElementTree.Element, direction: str) -> str:
         return "".join(a.attrib["type"] for a in method.findall(f"arg[@direction='{direction}']"))
 
-    methods = {m.attrib["name"]: Signature(types(m, "in"), types(m, "out")) for m in element}
+    methods = {
+        method.attrib["name"]: Signature(types(method, "in"), types(method, "out"))
+        for method in element.findall("method")
+    }
+    signals = {signal.attrib["name"]: types(signal, "out") for signal in element.findall("signal")}
     path = "/" + name.replace(".", "/")
-    return Interface(name, path, methods, ElementTree.tostring(element, encoding="unicode"))
+    return Interface(
+        name, path, methods, signals, ElementTree.tostring(element, encoding="unicode")
+    )
 
 
 DAEMON = _documented("org.shadeface.Daemon1")

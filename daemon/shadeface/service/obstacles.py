@@ -8,7 +8,15 @@ from shadeface.errors import ShadefaceError
 class Obstacle(StrEnum):
     NOT_ENROLLED = "not-enrolled"
     REMOTE = "remote"
+    NOT_AT_SEAT = "not-at-seat"
+    NOT_SERVED = "not-served"
+    ACCOUNT_SHUT = "account-shut"
     PASSWORD_NEEDED = "password-needed"
+    PAUSED = "paused"
+    NO_KEYBOARD = "no-keyboard"
+    NO_GESTURE = "no-gesture"
+    TWO_REQUESTS = "two-requests"
+    CANCELLED = "cancelled"
     NO_CAMERA = "no-camera"
     OTHER_CAMERA = "other-camera"
     VIRTUAL_CAMERA = "virtual-camera"
@@ -34,6 +42,15 @@ _ADVICE = {
     # Someone who does not use face log-in, or is not at this machine, hears nothing of it.
     Obstacle.NOT_ENROLLED: "",
     Obstacle.REMOTE: "",
+    Obstacle.NOT_AT_SEAT: "",
+    Obstacle.NOT_SERVED: "",
+    Obstacle.ACCOUNT_SHUT: "",
+    # Nor does someone who has chosen the password.
+    Obstacle.NO_GESTURE: "",
+    Obstacle.CANCELLED: "",
+    Obstacle.PAUSED: "Face log-in is paused after too many tries. Your password resumes it.",
+    Obstacle.NO_KEYBOARD: "Face log-in has no keyboard that it trusts. See `shadeface doctor`.",
+    Obstacle.TWO_REQUESTS: "Two programs asked for your face at once, so neither gets it.",
     Obstacle.PASSWORD_NEEDED: "Changing an enrolled face needs the password.",
     Obstacle.NO_CAMERA: "No camera is available for face log-in.",
     Obstacle.OTHER_CAMERA: "The camera that enrolled this face is not connected.",
@@ -55,6 +72,7 @@ _ADVICE = {
 
 class UnavailableError(ShadefaceError):
     def __init__(self, obstacle: Obstacle, cause: str = "") -> None:
-        super().__init__(f"{obstacle.advice} ({cause})" if cause else obstacle.advice)
+        advice = obstacle.advice or obstacle.value
+        super().__init__(f"{advice} ({cause})" if cause else advice)
         self.obstacle = obstacle
         self.cause = cause

@@ -6,7 +6,7 @@
 
     The caller's identity comes from the bus. Root may name any user; anyone else only
     themselves, and needs the polkit action org.shadeface.change-looks to enrol or remove.
-    A caller that leaves the bus cancels its scan. There are no signals.
+    A caller that leaves the bus cancels its scan. docs/security.md has the rules in full.
 
     Errors carry one line for the user:
       org.freedesktop.DBus.Error.AccessDenied    the caller may not ask this
@@ -16,14 +16,17 @@
   <interface name="org.shadeface.Daemon1">
     <!--
       Scan the face at the screen, and compare it with the user's looks.
-      service, remote_host: PAM_SERVICE and PAM_RHOST, or empty. A remote host is never served.
+      service, remote_host: PAM_SERVICE and PAM_RHOST, or empty. Only listed services are served,
+        and never a remote host.
       outcome, with its reasons:
         accepted     match
         refused      stranger, flat, wrong-light, no-face, too-bright, too-far, hold-still,
                      screen-hidden, ended-early
-        unavailable  not-enrolled, remote, password-needed, no-agent, busy, fault, no-camera,
-                     other-camera, virtual-camera, needs-libcamera, camera-busy, camera-unplugged,
-                     camera-stalled, camera-covered, camera-fault, lid-shut, just-locked, resting
+        unavailable  not-enrolled, remote, not-at-seat, not-served, account-shut, password-needed,
+                     paused, no-keyboard, no-gesture, two-requests, cancelled, no-agent, busy,
+                     fault, no-camera, other-camera, virtual-camera, needs-libcamera, camera-busy,
+                     camera-unplugged, camera-stalled, camera-covered, camera-fault, lid-shut,
+                     just-locked, resting
       message: a sentence to show to the user, or empty.
     -->
     <method name="Verify">
@@ -33,6 +36,28 @@
       <arg name="outcome" type="s" direction="out"/>
       <arg name="reason" type="s" direction="out"/>
       <arg name="message" type="s" direction="out"/>
+    </method>
+
+    <!--
+      Sent to the caller of Verify alone. It is never a verdict.
+      stage: waking (the request is admitted), gesture (two taps of Ctrl are awaited), or tapped.
+      message: a sentence to show to the user, or empty.
+      seconds: the longest that this stage can last.
+    -->
+    <signal name="Progress">
+      <arg name="stage" type="s" direction="out"/>
+      <arg name="message" type="s" direction="out"/>
+      <arg name="seconds" type="u" direction="out"/>
+    </signal>
+
+    <!--
+      The user has authenticated to this service, so their count of misses is cleared. Ignored
+      unless the service is served, and the caller is root or a screen locker at the seat.
+    -->
+    <method name="Succeeded">
+      <arg name="user" type="s" direction="in"/>
+      <arg name="service" type="s" direction="in"/>
+      <arg name="remote_host" type="s" direction="in"/>
     </method>
 
     <!--
@@ -73,6 +98,8 @@
       camera: the identity of the one that a scan would try first, or empty when none is usable.
       agent: whether the active seat's screen can be painted.
       last_reason: that of the user's last Verify since the daemon started, or empty.
+      paused: whether too many scans have failed since the user last got in.
+      keyboard: whether there is one on which the gesture would count.
     -->
     <method name="Status">
       <arg name="user" type="s" direction="in"/>
@@ -80,6 +107,8 @@
       <arg name="agent" type="b" direction="out"/>
       <arg name="looks" type="u" direction="out"/>
       <arg name="last_reason" type="s" direction="out"/>
+      <arg name="paused" type="b" direction="out"/>
+      <arg name="keyboard" type="b" direction="out"/>
     </method>
 
     <!--

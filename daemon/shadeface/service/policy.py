@@ -3,15 +3,17 @@
 import pwd
 import reprlib
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
 from shadeface.errors import ShadefaceError
 from shadeface.service.bus import ACCESS_DENIED, LIMITS_EXCEEDED, Bus, BusError, Variant
 from shadeface.service.interface import Interface, Signature
 from shadeface.service.obstacles import Obstacle, UnavailableError
 from shadeface.service.store import Account
+from shadeface.service.tasks import first_of
+from shadeface.uses import SERVICES, Use
 
 POLKIT_NAME = "org.freedesktop.PolicyKit1"
 POLKIT = Interface(
@@ -23,8 +25,8 @@ CHANGE_LOOKS = "org.shadeface.change-looks"
 _ALLOW_USER_INTERACTION = 1
 # The bus allows the daemon 128 calls of its own at once; no one user may use them up.
 MAX_OPEN_CALLS = 16
-# xsecurelock names a remote host at every unlock. On Debian it calls itself common-auth.
-_NOT_REMOTE = {("xsecurelock", "localhost"), ("common-auth", "localhost")}
+
+T = TypeVar("T")
 
 
 class Caller(NamedTuple):
@@ -84,15 +86,23 @@ class Policy:
         if caller.uid != 0:
             self._proving[account.uid] += 1
             try:
-                if not await self._authority.allows_change(caller):
+                if not await self.while_present(caller, self._authority.allows_change(caller)):
                     raise BusError("changing a look needs your password, or root", ACCESS_DENIED)
             finally:
                 self._proving[account.uid] -= 1
         return account
 
-    def check_scan(self, account: Account, service: str, remote_host: str) -> None:
-        if remote_host and (service, remote_host) not in _NOT_REMOTE:
-            raise UnavailableError(Obstacle.REMOTE)
-        # polkit does not tell PAM what it asks about, so a face could approve its own successor.
-        if self._proving[account.uid]:
+    def check_no_change_pending(self, account: Account, service: str) -> None:
+        """polkit does not tell PAM what it asks about, so a face could approve its own successor.
+
+        A local rule may have polkit ask an administrator instead, so it gets nobody's face.
+        """
+        if self._proving[account.uid] or (service in SERVICES[Use.POLKIT] and +self._proving):
             raise UnavailableError(Obstacle.PASSWORD_NEEDED)
+
+    async def while_present(self, caller: Caller, work: Coroutine[Any, Any, T]) -> T:
+        async def departure() -> NoReturn:
+            await self._bus.departure(caller.peer)
+            raise UnavailableError(Obstacle.CANCELLED, "the caller left")
+
+        return await first_of(work, departure())

@@ -11,9 +11,10 @@ from shadeface import fields
 from shadeface.camera import Camera, CameraError, RawFrame
 from shadeface.errors import EnrolmentRefusedError, MalformedInputError
 from shadeface.light.draw import Purpose, draw_challenge
+from shadeface.pace import allow
 from shadeface.reasons import Reason
 from shadeface.service.backlight import Backlight
-from shadeface.service.capture import Reading, capture, film_briefly, stream_together
+from shadeface.service.capture import Cue, Reading, capture, film_briefly, stream_together
 from shadeface.service.equipment import Setup
 from shadeface.service.obstacles import Obstacle, UnavailableError
 from shadeface.service.screens import Screen
@@ -24,7 +25,7 @@ from shadeface.service.wire import Packet, pack_frame, pack_templates
 from shadeface.vision.decision import Evidence, decide
 from shadeface.vision.infrared.decision import infrared_passes
 
-_SCAN_SECONDS = 10.0  # the PAM module waits a little longer
+SCAN_SECONDS = 10.0
 _POSE_SECONDS = 20.0
 _JOB_SECONDS = 8.0  # for the worker to load, or to learn a pose
 _FRAME_SECONDS = 3.0
@@ -62,13 +63,14 @@ class Scanner:
         self._appearance_required = appearance_required
         self._busy = False
 
-    async def verify(self, uid: int, setup: Setup, screen: Screen | None) -> Reason:
+    async def verify(self, uid: int, setup: Setup, screen: Screen | None, cue: Cue) -> Reason:
         async with (
-            self._turn(uid, _SCAN_SECONDS) as worker,
-            _infrared(setup, setup.together) as infrared_frames,
+            self._turn(uid, SCAN_SECONDS + cue.longest_wait) as worker,
+            _infrared(setup, setup.together, cue) as infrared_frames,
         ):
+            cue.awaited.set()
             if setup.colour and screen:
-                scan = partial(self._verify_colour, worker, setup.colour, screen, setup)
+                scan = partial(self._verify_colour, worker, setup.colour, screen, setup, cue)
                 reason = await scan()
                 if reason is Reason.TOO_BRIGHT and self._backlight:
                     async with self._backlight.raised(screen) as brighter:
@@ -77,7 +79,9 @@ class Scanner:
                     return reason
             elif setup.colour or not setup.infrared:
                 raise UnavailableError(Obstacle.NO_AGENT)
-            return await _verify_infrared(worker, await infrared_frames(), setup)
+            frames = await infrared_frames()
+            cue.begin()
+            return await _verify_infrared(worker, frames, setup)
 
     async def enrol(self, uid: int, setup: Setup, screen: Screen | None, poses: int) -> Learnt:
         async with self._turn(uid, poses * _POSE_SECONDS) as worker:
@@ -95,17 +99,17 @@ class Scanner:
         glows = []
         async with self._turn(uid, len(screens) * _POSE_SECONDS) as worker:
             for screen in screens:
-                await _scan(worker, camera, screen, Packet({"job": "glow"}), True)
+                await _scan(worker, camera, screen, Packet({"job": "glow"}), True, Cue())
                 # In a dark room, the wrong screen leaves no face to measure.
                 answer = {"glow": 0} | (await worker.ask(_NO_MORE_FRAMES, _JOB_SECONDS)).header
                 glows.append(fields.number(answer, "glow", "the worker's answer", 0, _SCORE_LIMIT))
         return screens[glows.index(max(glows))]
 
     async def _verify_colour(
-        self, worker: Worker, camera: Camera, screen: Screen, setup: Setup
+        self, worker: Worker, camera: Camera, screen: Screen, setup: Setup, cue: Cue
     ) -> Reason:
         job = pack_templates("verify", setup.templates)
-        reason = await _scan(worker, camera, screen, job, setup.patient, self._judge)
+        reason = await _scan(worker, camera, screen, job, setup.patient, cue, self._judge)
         await worker.ask(_NO_MORE_FRAMES, _FRAME_SECONDS)
         return reason or Reason.ENDED_EARLY
 
@@ -121,7 +125,7 @@ class Scanner:
             raise UnavailableError(Obstacle.BUSY)
         self._busy = True
         try:
-            async with asyncio.timeout(seconds), self._supervisor.worker_for(uid) as worker:
+            async with asyncio.timeout(allow(seconds)), self._supervisor.worker_for(uid) as worker:
                 yield worker
         except TimeoutError as error:
             raise UnavailableError(Obstacle.FAULT, "the scan took too long") from error
@@ -137,6 +141,7 @@ async def _scan(
     screen: Screen,
     job: Packet,
     patient: bool,
+    cue: Cue,
     judge: Callable[[Packet], Reason | None] | None = None,
 ) -> Reason | None:
     """Show a fresh challenge until `judge` has a verdict; without one, to enrol."""
@@ -145,7 +150,7 @@ async def _scan(
     prepare, meter = worker.ask(job, _JOB_SECONDS), partial(_meter, worker)
     reason, levels = None, []
     async with aclosing(
-        capture(camera, screen, challenge, prepare, meter, patient=patient)
+        capture(camera, screen, challenge, prepare, meter, cue, patient=patient)
     ) as film:
         async for frame in film:
             reply = await worker.ask(pack_frame(frame), _FRAME_SECONDS if judge else _JOB_SECONDS)
@@ -170,11 +175,12 @@ def _reading(reply: Packet) -> Reading | None:
 
 @asynccontextmanager
 async def _infrared(
-    setup: Setup, together: bool
+    setup: Setup, together: bool, cue: Cue
 ) -> AsyncIterator[Callable[[], Awaitable[list[RawFrame]]]]:
     """Gives a way to get the frames: taken during the block if possible, or else when asked."""
 
     async def film() -> list[RawFrame]:
+        await cue.given.wait()
         return await film_briefly(setup.infrared, patient=setup.patient) if setup.infrared else []
 
     async def early() -> list[RawFrame]:
@@ -212,10 +218,10 @@ async def _enrol_both(
     together = setup.infrared is not None and await stream_together(colour, setup.infrared)
     captures, remark = [], ""
     for pose in range(poses):
-        async with _infrared(setup, together) as infrared_frames:
+        async with _infrared(setup, together, Cue()) as infrared_frames:
             try:
                 await _scan(
-                    worker, colour, screen, Packet({"job": "pose", "first": not pose}), True
+                    worker, colour, screen, Packet({"job": "pose", "first": not pose}), True, Cue()
                 )
             except CameraError as error:
                 raise UnavailableError(error.obstacle, error.cause) if pose else error from None

@@ -1,49 +1,102 @@
-"""Who is at the screen, according to logind."""
+"""Who is at the screen, and where a caller is, according to logind and the kernel."""
 
 import asyncio
+import os
 import time
-from typing import Any, Protocol
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
+from shadeface.pace import allow
 from shadeface.service.bus import Bus, BusError
 from shadeface.service.interface import Interface, Signature
+from shadeface.service.obstacles import Obstacle, UnavailableError
+from shadeface.service.processes import terminal_of
 
 LOGIND = "org.freedesktop.login1"
 SEAT_PATH = "/org/freedesktop/login1/seat/seat0"
+MANAGER = Interface(
+    f"{LOGIND}.Manager", "/org/freedesktop/login1", {"GetSessionByPID": Signature("u", "o")}
+)
+NO_SESSION = f"{LOGIND}.NoSessionForPID"
+_FOREGROUND_CONSOLE = Path("/sys/class/tty/tty0/active")
+_CONSOLE_MAJOR = 4
 _SECONDS = 1
 
 
-class Seat(Protocol):
-    async def active_uid(self) -> int | None:
-        """The user or greeter whose session is in front; None if there is none, or on a fault."""
+class Session(NamedTuple):
+    id: str
+    uid: int
+    remote: bool = False
+    kind: str = "user"  # logind's class
+    service: str = ""  # the PAM service that opened it
+    began: float = 0  # seconds since 1970
 
-    async def active_seconds(self) -> float:
-        """That session's age, time asleep included; 0 if there is none, or on a fault."""
+    @property
+    def age(self) -> float:
+        return time.time() - self.began
+
+
+class Seat(Protocol):
+    """A fault is an UnavailableError, since no answer must not pass for "no session"."""
+
+    async def active(self) -> Session | None:
+        """The session of the user or greeter in front."""
+
+    async def session_of(self, pid: int) -> Session | None: ...
+
+    def is_on_foreground_console(self, pid: int) -> bool: ...
 
 
 def properties(path: str) -> Interface:
-    return Interface("org.freedesktop.DBus.Properties", path, {"Get": Signature("ss", "v")})
+    methods = {"Get": Signature("ss", "v"), "GetAll": Signature("s", "a{sv}")}
+    return Interface("org.freedesktop.DBus.Properties", path, methods)
 
 
 class LogindSeat:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
 
-    async def active_uid(self) -> int | None:
-        user = await self._of_active_session("User")
-        return None if user is None else int(user[0])
+    async def active(self) -> Session | None:
+        async with _asking_logind():
+            (active,) = await self._bus.call(
+                LOGIND, properties(SEAT_PATH), "Get", f"{LOGIND}.Seat", "ActiveSession"
+            )
+            name, path = active.value
+            return await self._session(path) if name else None
 
-    async def active_seconds(self) -> float:
-        microseconds = await self._of_active_session("Timestamp")
-        return 0 if microseconds is None else time.time() - int(microseconds) / 1e6
+    async def session_of(self, pid: int) -> Session | None:
+        async with _asking_logind():
+            try:
+                (path,) = await self._bus.call(LOGIND, MANAGER, "GetSessionByPID", pid)
+            except BusError as error:
+                if error.name == NO_SESSION:
+                    return None
+                raise
+            session = await self._session(path)
+        # From systemd 256, a user's service manager has a session that is at no seat.
+        return None if session.kind.startswith("manager") else session
 
-    async def _of_active_session(self, name: str) -> Any:
+    def is_on_foreground_console(self, pid: int) -> bool:
         try:
-            async with asyncio.timeout(_SECONDS):
-                session, path = await self._get(SEAT_PATH, "Seat", "ActiveSession")
-                return await self._get(path, "Session", name) if session else None
-        except (BusError, TimeoutError):
-            return None
+            terminal, foreground = terminal_of(pid), _FOREGROUND_CONSOLE.read_text().strip()
+        except OSError:
+            return False
+        return os.major(terminal) == _CONSOLE_MAJOR and foreground == f"tty{os.minor(terminal)}"
 
-    async def _get(self, path: str, kind: str, name: str) -> Any:
-        (variant,) = await self._bus.call(LOGIND, properties(path), "Get", f"{LOGIND}.{kind}", name)
-        return variant.value
+    async def _session(self, path: str) -> Session:
+        (found,) = await self._bus.call(LOGIND, properties(path), "GetAll", f"{LOGIND}.Session")
+        name, user, remote, kind, service, microseconds = (
+            found[key].value for key in ("Id", "User", "Remote", "Class", "Service", "Timestamp")
+        )
+        return Session(name, user[0], remote, kind, service, microseconds / 1e6)
+
+
+@asynccontextmanager
+async def _asking_logind() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(allow(_SECONDS)):
+            yield
+    except (BusError, TimeoutError) as error:
+        raise UnavailableError(Obstacle.NOT_AT_SEAT, f"logind did not answer: {error}") from error

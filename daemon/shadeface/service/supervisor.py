@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from shadeface.errors import MalformedInputError
+from shadeface.pace import allow
 from shadeface.service import wire
 from shadeface.service.obstacles import Obstacle, UnavailableError
 
@@ -50,7 +51,7 @@ class Worker:
 
     async def ask(self, request: wire.Packet, seconds: float) -> wire.Packet:
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(allow(seconds)):
                 self._writer.write(request.encode())
                 await self._writer.drain()
                 return await wire.receive(self._reader)
@@ -82,7 +83,7 @@ class Supervisor:
         except BaseException:
             worker.kill()
             raise
-        timer = asyncio.get_running_loop().call_later(self._idle_seconds, self.dismiss)
+        timer = asyncio.get_running_loop().call_later(allow(self._idle_seconds), self.dismiss)
         self._resting = uid, worker, timer
 
     def dismiss(self) -> None:

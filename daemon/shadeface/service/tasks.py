@@ -25,11 +25,11 @@ async def alongside(work: Coroutine[Any, Any, T]) -> AsyncIterator[asyncio.Task[
 
 
 async def first_of(*works: Coroutine[Any, Any, T]) -> T:
-    """The result of whichever ends first. The others are cancelled."""
+    """The result of whichever ends first, or of the earlier listed. The others are cancelled."""
     tasks = [asyncio.create_task(work) for work in works]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        return done.pop().result()
+        return next(task for task in tasks if task in done).result()
     finally:
         for task in tasks:
             task.cancel()

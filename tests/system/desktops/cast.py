@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from shadeface.service.seat import Session
 from shadeface.simulation.demo import stand_ins
 from shadeface.simulation.demo.layout import Layout
 
@@ -12,8 +13,8 @@ if sys.argv.pop(1) == "daemon":
     seated = int(sys.argv.pop(1))
 
     class Seat(stand_ins.OwnSeat):
-        async def active_uid(self):
-            return seated
+        async def active(self):
+            return Session("demo", seated)
 
     daemon.OwnSeat = Seat
     sys.exit(daemon.main())

@@ -8,11 +8,14 @@ from shadeface.camera.discovery import Cameras
 from shadeface.configuration import Configuration, read_configuration
 from shadeface.errors import ShadefaceError
 from shadeface.service import interface
+from shadeface.service.attempts import Attempts
 from shadeface.service.bus import Bus
-from shadeface.service.daemon import Daemon, Parts
+from shadeface.service.daemon import Daemon
+from shadeface.service.parts import Parts
 from shadeface.service.supervisor import Supervisor, worker_command
 from shadeface.service.tasks import run_service
 from shadeface.simulation.demo.layout import Layout
+from shadeface.simulation.demo.pam_stack import SERVICE
 from shadeface.simulation.demo.stand_ins import OwnAuthority, OwnSeat, SimulatedCamera
 
 
@@ -28,12 +31,15 @@ async def serve(
         worker = worker_command("shadeface.service.worker", "nobody", models)
     parts = Parts(
         layout.store(),
+        Attempts(layout.attempts),
         OwnSeat(),
         OwnAuthority(),
         cameras.find,
         Supervisor(worker),
         appearance_required=models is not None,
         read_configuration=read_configuration if live else Configuration,
+        is_open=lambda _user: True,  # the demo's PAM stack has a password of its own
+        trial_service=SERVICE,
     )
     await Daemon(await Bus.connect(layout.bus_address), parts).run()
 

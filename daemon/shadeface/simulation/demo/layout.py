@@ -10,6 +10,7 @@ from shadeface.service.store import Store
 class Layout:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.attempts = folder / "attempts"
         self.bus_socket = folder / "bus"
         self.bus_address = f"unix:path={quote(str(self.bus_socket))}"
         self.camera_socket = folder / "camera"

@@ -1,7 +1,6 @@
 """What the demo's daemon has in place of a camera driver, logind and polkit."""
 
 import asyncio
-import math
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
@@ -12,6 +11,7 @@ from shadeface.configuration import Configuration
 from shadeface.service import wire
 from shadeface.service.obstacles import Obstacle
 from shadeface.service.policy import Caller
+from shadeface.service.seat import Session
 
 
 class SimulatedCamera(Camera):
@@ -45,11 +45,14 @@ class SimulatedCamera(Camera):
 class OwnSeat:
     """Whoever runs the demo is at the screen."""
 
-    async def active_uid(self) -> int | None:
-        return os.geteuid()
+    async def active(self) -> Session | None:
+        return Session("demo", os.geteuid())
 
-    async def active_seconds(self) -> float:
-        return math.inf
+    async def session_of(self, pid: int) -> Session | None:
+        return await self.active()
+
+    def is_on_foreground_console(self, pid: int) -> bool:
+        return False
 
 
 class OwnAuthority:
