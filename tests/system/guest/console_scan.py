@@ -4,22 +4,25 @@ import asyncio
 import sys
 
 from shadeface.light.challenge import Challenge
+from shadeface.pace import PACE, Pace
 from shadeface.service import console
 from shadeface.service.agents import Agents
 from shadeface.service.bus import Bus
 from shadeface.service.interface import SYSTEM_BUS
 from shadeface.service.obstacles import UnavailableError
+from shadeface.service.occasions import Occasion
 from shadeface.service.seat import LogindSeat
 from shadeface.service.tasks import run_service
 from tests.support.picture import STEP
 
 
-async def main(service):
-    console.START_SECONDS = console.STOP_SECONDS = 120  # a guest can be very slow
+async def main():
+    PACE.set(Pace(patience=30))
     bus = await Bus.connect(SYSTEM_BUS)
     try:
-        agents = Agents(bus, LogindSeat(bus), console.Console("nobody"))
-        (screen,) = await agents.active_screens(service)
+        seat = LogindSeat(bus)
+        agents = Agents(bus, seat, console.Console("nobody"))
+        (screen,) = await agents.screens_of(await seat.active(), Occasion.LOG_IN)
         async with screen.showing(Challenge((STEP,), 30)):
             print("showing", flush=True)
             await asyncio.Future()
@@ -28,4 +31,4 @@ async def main(service):
 
 
 if __name__ == "__main__":
-    sys.exit(run_service("console scan", main(sys.argv[1])))
+    sys.exit(run_service("console scan", main()))

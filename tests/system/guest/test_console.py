@@ -30,12 +30,12 @@ class Terminal:
     def set_mode(self, mode):
         self.guest.run(f"python3 -c 'import fcntl; fcntl.ioctl(0, 0x4B3A, {mode})' </dev/tty7")
 
-    def scan(self, service="login"):
+    def scan(self):
         unit = (ROOT / "packaging/systemd/shadeface.service.in").read_text()
         unit += (
             "\n[Service]\nType=exec\nBusName=org.shadeface.Console\nTimeoutSec=300\n"
             "StandardOutput=append:/run/console.log\nExecStopPost=\nExecStart=\n"
-            f"ExecStart={PYTHON} -m tests.system.guest.console_scan {service}\n"
+            f"ExecStart={PYTHON} -m tests.system.guest.console_scan\n"
         )
         self.guest.run(
             f"echo {quote(unit.replace('@LIBDIR@', '/usr'))} >/run/systemd/system/{UNIT} && "
