@@ -129,7 +129,7 @@ def test_a_second_look_is_scored_only_if_the_nearest_is_not_recognised(nearest_f
     nearest = own = look_of(ENROLMENT, models)
     if not nearest_fits:
         (pose,) = own.poses
-        nearest = Look((replace(pose, texture=pose.texture * 0, tilt=-pose.tilt),))
+        nearest = Look((replace(pose, texture=-pose.texture, tilt=-pose.tilt),))
     with patch.object(Sighting, "score", autospec=True, side_effect=Sighting.score) as score:
         verdict = judge(VERIFY, frames_of(OWNER), [nearest, *[own] * 4], models)
     assert verdict.reason is Reason.MATCH
