@@ -11,7 +11,7 @@ def parse(text: str | bytes, where: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise MalformedInputError(f"{where} is not JSON: {error}") from error
+        raise MalformedInputError(f"{where} is not valid JSON: {error}") from error
 
 
 def field(record: object, key: str, where: str) -> Any:

@@ -175,9 +175,9 @@ def test_every_changed_byte_and_every_cut_is_noticed(store, folder):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("1000.json", b"", "not JSON"),
-        ("1000.json", b"[" * 100_000, "not JSON"),
-        ("1000.json", VERSION_1[:-20].encode(), "not JSON"),
+        ("1000.json", b"", "not valid JSON"),
+        ("1000.json", b"[" * 100_000, "not valid JSON"),
+        ("1000.json", VERSION_1[:-20].encode(), "not valid JSON"),
         ("1000.json", VERSION_1.replace('"format": 1', '"format": 2').encode(), "format 2"),
         ("1000.json", VERSION_1.replace("AAH", "!!!").encode(), "base64"),
         ("1000.looks", VERSION_1.encode(), "header"),

@@ -28,7 +28,7 @@ def test_a_cut_packet_is_an_end_of_file():
     [
         (struct.pack("<II", 2**31, 0), "too large"),
         (struct.pack("<II", 2, 2**31) + b"{}", "too large"),
-        (struct.pack("<II", 2, 0) + b"\x80\x04", "not JSON"),
+        (struct.pack("<II", 2, 0) + b"\x80\x04", "not valid JSON"),
         (struct.pack("<II", 2, 0) + b"[]", "not an object"),
     ],
 )

@@ -33,9 +33,12 @@ class Cameras:
     async def restore(self) -> None:
         """Undo what a killed process left changed. No camera is opened if there is nothing."""
         if any(self._state.glob(f"*{UNDO_SUFFIX}")):
-            with suppress(CameraError):  # each camera is tried again when it is next used
-                cameras = await self.find(Configuration())
-                await asyncio.gather(*(camera.restore() for camera in cameras))
+            # A camera that fails or hangs is tried again when it is next used.
+            with suppress(CameraError, TimeoutError):
+                work = [camera.restore() for camera in await self.find(Configuration())]
+                await asyncio.wait_for(
+                    asyncio.gather(*work, return_exceptions=True), SURVEY_SECONDS
+                )
 
 
 def survey(configuration: Configuration, root: Path = Path("/")) -> list[Sensor]:

@@ -46,13 +46,14 @@ class MicrosoftUnit(NamedTuple):
         node.query_unit(self.number, selector, lib.UVC_SET_CUR, value)
 
     def infrared_streams(self, node: Node) -> list[int]:
-        return list(self._face_modes(node)[1:None:_ENTRY_BYTES])
+        offer = self.read(node, _FACE_AUTHENTICATION, lib.UVC_GET_MAX)
+        return list(_face_modes(offer)[1::_ENTRY_BYTES])
 
     def wanted(self, node: Node) -> dict[int, bytes]:
         """The value for each selector that starts the emitter or the lit flag."""
         values = {}
-        if offer := self._face_modes(node):
-            value = bytearray(self.read(node, _FACE_AUTHENTICATION, lib.UVC_GET_MAX))
+        value = bytearray(self.read(node, _FACE_AUTHENTICATION, lib.UVC_GET_MAX))
+        if offer := _face_modes(bytes(value)):
             for flags in range(2, len(offer), _ENTRY_BYTES):
                 mode = offer[flags] & _ALTERNATE or offer[flags] & _SUBTRACT
                 value[flags : flags + _ENTRY_BYTES - 1] = mode.to_bytes(_ENTRY_BYTES - 1, "little")
@@ -61,14 +62,14 @@ class MicrosoftUnit(NamedTuple):
             values[_METADATA] = most
         return values
 
-    def _face_modes(self, node: Node) -> bytes:
-        """A count and that many entries; empty unless they are just as documented."""
-        offer = self.read(node, _FACE_AUTHENTICATION, lib.UVC_GET_MAX)
-        size = 1 + offer[0] * _ENTRY_BYTES if offer else 0
-        flags = offer[2:size:_ENTRY_BYTES]
-        if flags and size <= len(offer) and all(f & (_ALTERNATE | _SUBTRACT) for f in flags):
-            return offer[:size]
-        return b""
+
+def _face_modes(offer: bytes) -> bytes:
+    """A count and that many entries; empty unless they are just as documented."""
+    size = 1 + offer[0] * _ENTRY_BYTES if offer else 0
+    flags = offer[2:size:_ENTRY_BYTES]
+    if flags and size <= len(offer) and all(f & (_ALTERNATE | _SUBTRACT) for f in flags):
+        return offer[:size]
+    return b""
 
 
 def find_unit(descriptors: bytes, interface: int) -> MicrosoftUnit | None:

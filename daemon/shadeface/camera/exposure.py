@@ -20,8 +20,6 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True)
 class Exposure:
-    """`swing` is the level that the stripes add for each unit of sensitivity; 0 if unknown."""
-
     times: Limits
     gains: Limits
     frame_ticks: float
@@ -42,7 +40,10 @@ class Exposure:
         return Setting(time, round(self.gains.least + share * (self.gains.most - self.gains.least)))
 
     def corrected(self, setting: Setting, level: float, swing: float) -> Setting:
-        """For a face that `setting` shows at `level` before the stripes."""
+        """For a face that `setting` shows at `level` before the stripes.
+
+        `swing` is the level that the stripes add for each unit of sensitivity; 0 if unknown.
+        """
         present = self.sensitivity(setting)
         if level == 0:  # to tell a dark room from a shutter
             return self.nearest(self.frame_ticks * _FULL_GAIN)

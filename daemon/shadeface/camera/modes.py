@@ -11,6 +11,7 @@ GREY = ("GREY", "Y10 ", "Y16 ")
 ENCODINGS = (*YUV, "BGR3", "RGB3", *JPEG, *GREY)
 
 _SIDES = range(64, 2305)
+_SLOWEST, _FASTEST = 1, 1000  # a descriptor can claim ten million frames a second
 _SMOOTH_RATE = 24
 _FEWEST_ROWS = 360
 _MOST_QUICK_PIXELS = 848 * 480  # uncompressed frames much larger take seconds to start
@@ -30,7 +31,11 @@ WANTED = Mode("YUYV", 640, 480, 30)
 
 
 def choose_mode(modes: Iterable[Mode]) -> Mode | None:
-    usable = (m for m in modes if m.width in _SIDES and m.height in _SIDES and m.rate >= 1)
+    usable = (
+        m
+        for m in modes
+        if m.width in _SIDES and m.height in _SIDES and _SLOWEST <= m.rate <= _FASTEST
+    )
     return min(usable, key=_cost, default=None)
 
 

@@ -1,6 +1,5 @@
 """Asking the nodes of one piece of hardware what they are."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -37,7 +36,7 @@ class Sensor:
     featureless: bool = False  # one YUYV size and no controls, like some infrared cameras
 
 
-def sensors_of(hardware: Hardware) -> Iterator[Sensor]:
+def sensors_of(hardware: Hardware) -> list[Sensor]:
     sensors: list[Sensor] = []
     for path in hardware.nodes:
         try:
@@ -54,7 +53,7 @@ def sensors_of(hardware: Hardware) -> Iterator[Sensor]:
             break
         if sensors and sensors[-1].mode is None:
             break  # an image processor has dozens of such nodes
-    yield from sensors
+    return sensors
 
 
 def _examine(

@@ -1,19 +1,25 @@
 """Recordings: a folder of frames, with any challenge that lit them (docs/recordings.md)."""
 
 import json
+import os
 import reprlib
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL.Image import Image
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
 
 from shadeface import fields
 from shadeface.errors import MalformedInputError
+from shadeface.files import read_regular
 from shadeface.light.challenge import MAX_SECONDS, Challenge
 from shadeface.vision.arrays import Pixels
 from shadeface.vision.infrared.strobe import InfraredFrame
@@ -24,6 +30,10 @@ MAX_INDEX_BYTES = 1 << 20
 MAX_FRAMES = 2000
 MAX_INFRARED_FPS = 130  # these frames are held in memory together
 SIDE_RANGE = range(64, 4097)
+MAX_NAME_LENGTH = 255
+MAX_METADATA_BYTES = 2 << 20
+MAX_BYTES_PER_PIXEL = 9  # uncompressed 16-bit RGBA takes just over 8
+_MAX_FRAME_BYTES = MAX_METADATA_BYTES + MAX_BYTES_PER_PIXEL * SIDE_RANGE[-1] ** 2
 
 
 class Frame(NamedTuple):
@@ -68,13 +78,9 @@ def read_recording(folder: Path) -> Recording:
 def read_any_recording(folder: Path) -> Recording | InfraredRecording:
     index = folder / INDEX
     try:
-        if index.stat().st_size > MAX_INDEX_BYTES or not index.is_file():
-            raise MalformedInputError(f"it must be a file of at most {MAX_INDEX_BYTES} bytes")
-        return _parse(json.loads(index.read_bytes()), folder)
+        return _parse(fields.parse(read_regular(index, MAX_INDEX_BYTES), "it"), folder)
     except OSError as error:
         raise MalformedInputError(f"cannot read {str(index)!r}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise MalformedInputError(f"{str(index)!r} is not valid JSON: {error}") from error
     except MalformedInputError as error:
         raise MalformedInputError(f"{str(index)!r}: {error}") from error
 
@@ -126,11 +132,20 @@ def _parse(record: object, folder: Path) -> Recording | InfraredRecording:
 
 def _parse_frame(record: object, where: str, folder: Path) -> tuple[float, Path]:
     name = fields.field(record, "file", where)
-    if not isinstance(name, str) or not (folder / name).resolve().is_relative_to(folder.resolve()):
+    if not isinstance(name, str) or not _is_inside(folder, name):
         raise MalformedInputError(
             f'"file" of {where} must name a file inside the folder, not {reprlib.repr(name)}'
         )
     return fields.number(record, "time", where, -MAX_SECONDS, 2 * MAX_SECONDS), folder / name
+
+
+def _is_inside(folder: Path, name: str) -> bool:
+    try:
+        return len(name) <= MAX_NAME_LENGTH and Path(
+            os.path.realpath(folder / name)  # unlike Path.resolve, it bears a loop of links
+        ).is_relative_to(folder.resolve())
+    except (ValueError, RecursionError):  # not a possible name, or an endless chain of links
+        return False
 
 
 def _parse_lit(record: dict[str, object], where: str) -> bool | None:
@@ -152,21 +167,35 @@ def _decode(files: Sequence[tuple[float, Path]]) -> Iterator[Frame]:
 
 
 def _read_image(path: Path) -> Pixels:
-    name = repr(str(path))
-    if not path.is_file():
-        raise MalformedInputError(f"frame {name} is missing")
+    name = f"frame {str(path)!r}"
     try:
-        # Unlike OpenCV, Pillow gives the size before it decodes, and reports a truncated file.
-        with Image.open(path, formats=["PNG", "JPEG"]) as image:
-            if image.width not in SIDE_RANGE or image.height not in SIDE_RANGE:
-                raise MalformedInputError(
-                    f"frame {name} is {image.width}x{image.height}; each side must be "
-                    f"{SIDE_RANGE[0]} to {SIDE_RANGE[-1]} pixels"
-                )
+        data = read_regular(path, _MAX_FRAME_BYTES)
+    except FileNotFoundError:
+        raise MalformedInputError(f"{name} is missing") from None
+    except OSError as error:
+        raise MalformedInputError(f"cannot read {name}: {error.strerror}") from error
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Pillow's, about metadata
+            image = _open_image(data, name)
             if image.mode == "I;16":
                 pixels, order = (np.asarray(image) >> 8).astype(np.uint8), cv2.COLOR_GRAY2BGR
             else:
                 pixels, order = np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise MalformedInputError(f"frame {name} is not a whole PNG or JPEG: {error}") from error
+    except (OSError, SyntaxError, ValueError) as error:
+        raise MalformedInputError(f"{name} is not a whole PNG or JPEG: {error}") from error
     return np.asarray(cv2.cvtColor(pixels, order))
+
+
+def _open_image(data: bytes, name: str) -> Image:
+    """Unlike OpenCV, Pillow gives the size before it decodes, and reports a truncated file."""
+    kind = PngImageFile if data.startswith(b"\x89PNG") else JpegImageFile
+    image = kind(BytesIO(data[:MAX_METADATA_BYTES]))  # it would search all of a file for the size
+    width, height = image.size
+    if width not in SIDE_RANGE or height not in SIDE_RANGE:
+        raise MalformedInputError(
+            f"{name} is {width}x{height}; each side must be "
+            f"{SIDE_RANGE[0]} to {SIDE_RANGE[-1]} pixels"
+        )
+    if len(data) > (limit := MAX_METADATA_BYTES + MAX_BYTES_PER_PIXEL * width * height):
+        raise MalformedInputError(f"{name} is larger than the limit of {limit} bytes for its size")
+    return image if len(data) <= MAX_METADATA_BYTES else kind(BytesIO(data))
