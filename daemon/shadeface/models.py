@@ -70,6 +70,15 @@ def verify_all(folder: Path) -> None:
         read_verified(folder, model)
 
 
+def install(folder: Path, source: Path | None = None, hub: str = HUB) -> None:
+    """Copies from `source`, or else downloads, each model that is missing or damaged."""
+    for model in MODELS:
+        try:
+            read_verified(folder, model)
+        except ModelError:
+            save(folder, model, read_verified(source, model) if source else download(model, hub))
+
+
 def download(model: Model, hub: str = HUB) -> bytes:
     # Imported here because the daemon uses this module too, and never downloads.
     from http.client import HTTPException
@@ -92,7 +101,9 @@ def download(model: Model, hub: str = HUB) -> bytes:
 
 def save(folder: Path, model: Model, content: bytes) -> None:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        if not folder.is_dir():
+            folder.mkdir(parents=True)
+            folder.chmod(0o755)  # whatever the umask: `demo` and `doctor` read root's models
         write_atomically(folder / model.file, content, mode=0o644)
     except OSError as error:
         raise ModelError(f"cannot write to {str(folder)!r}: {error.strerror}") from error

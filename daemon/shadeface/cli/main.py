@@ -9,10 +9,14 @@ from shadeface.cli.running import run_command
 
 # Each module has `add_arguments` and `run`.
 COMMANDS = {
+    "setup": ("setup", "enrol your face and turn face log-in on (start here)"),
+    "enable": ("enable", "turn on the lock screen, log-in, sudo or polkit"),
+    "disable": ("disable", "turn off some uses, or everything"),
     "enroll": ("enroll", "enrol a face (the same as shadeface-enroll)"),
     "list": ("listing", "list enrolled looks"),
     "remove": ("remove", "remove enrolled looks"),
-    "status": ("status", "say whether face log-in can work now"),
+    "status": ("status", "say what is on, and why the last attempt failed"),
+    "doctor": ("doctor", "check every part, and say how to mend each fault"),
     "cameras": ("cameras", "show each camera, and what stands in its way"),
     "models": ("models", "fetch the face models"),
     "demo": ("demo", "try the whole path, simulated or --live, changing nothing"),
@@ -40,6 +44,9 @@ def build_parser(wanted: Collection[str] = COMMANDS.keys()) -> argparse.Argument
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     parser = build_parser(arguments[:1])
+    if not arguments:
+        parser.print_help(sys.stderr)
+        return 2
     args = parser.parse_args(arguments)
     return run_command(parser.prog, args.run, args)
 

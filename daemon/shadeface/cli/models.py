@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from shadeface.cli.running import printable
-from shadeface.errors import ModelError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,14 +22,6 @@ def run(args: argparse.Namespace) -> int:
     from shadeface import models
 
     folder = args.to or models.own_folder()
-    for model in models.MODELS:
-        try:
-            models.read_verified(folder, model)
-        except ModelError:
-            if args.source:
-                content = models.read_verified(args.source, model)
-            else:
-                content = models.download(model, args.hub or models.HUB)
-            models.save(folder, model, content)
+    models.install(folder, args.source, args.hub or models.HUB)
     print(printable(f"The models are in {folder}, and their hashes are right."))
     return 0

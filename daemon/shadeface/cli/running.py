@@ -5,9 +5,11 @@ import os
 import pwd
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shadeface.errors import ShadefaceError
+from shadeface.host import SYSTEM_ROOT
 
 if TYPE_CHECKING:
     from shadeface.service.client import Client
@@ -36,8 +38,29 @@ def printable(text: str) -> str:
 
 
 def add_daemon_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--user", help="whose face (default: yours, also under sudo)")
+    add_user_argument(parser, "whose face")
     parser.add_argument("--bus", metavar="ADDRESS", help="a bus other than the system's, for tests")
+
+
+def add_user_argument(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--user", help=f"{meaning} (default: yours, also under sudo)")
+
+
+def add_root_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--root",
+        type=lambda text: Path(text).resolve(),
+        default=SYSTEM_ROOT,
+        metavar="DIR",
+        help="use the files of a system that is mounted there",
+    )
+
+
+def require_root(args: argparse.Namespace) -> None:
+    if args.root == SYSTEM_ROOT and os.geteuid() != 0:
+        raise ShadefaceError(f"only root may do this: run `sudo shadeface {args.command}`")
+    if not (args.root / "etc").is_dir():
+        raise ShadefaceError(f"there is no system in {str(args.root)!r}: it has no etc folder")
 
 
 def user_of(args: argparse.Namespace) -> str:
@@ -45,7 +68,17 @@ def user_of(args: argparse.Namespace) -> str:
         return str(args.user)
     if os.getuid() == 0 and "SUDO_USER" in os.environ:
         return os.environ["SUDO_USER"]
-    return pwd.getpwuid(os.getuid()).pw_name
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        raise ShadefaceError(f"the uid {os.getuid()} has no account") from None
+
+
+def account_of(args: argparse.Namespace) -> pwd.struct_passwd:
+    try:
+        return pwd.getpwnam(user_of(args))
+    except (KeyError, ValueError):
+        raise ShadefaceError(f"there is no user {user_of(args)!r}") from None
 
 
 def client_for(args: argparse.Namespace) -> "Client":
