@@ -1,6 +1,7 @@
 """The daemon as it is installed, on a private bus with mocks of logind and polkit."""
 
 import asyncio
+import mmap
 import subprocess
 import sys
 from contextlib import asynccontextmanager
@@ -45,12 +46,24 @@ def test_it_refuses_to_run_without_the_models(bus_address, tmp_path):
     assert "shadeface models" in complaint
 
 
-async def test_it_says_that_it_has_no_camera_and_stays_small(daemon, place, bus_address):
-    place.layout.store().add(ME, StoredLook("usual", "simulated", 0, b"template"))
+@needs_root
+async def test_locked_accounts_come_from_the_machines_own_records(daemon, bus_address):
     async with client(bus_address) as call:
-        outcome, reason, _ = await call("Verify", ME.name, "", "")
-    assert outcome == "unavailable"
-    assert "camera" in reason or reason == "lid-shut"  # the machine may have cameras of its own
+        assert (await call("Verify", NOBODY.name, "sudo", ""))[:2] == [
+            "unavailable",
+            "account-shut",
+        ]
+
+
+async def test_it_opens_looks_with_the_key_that_it_is_given_and_stays_small(
+    daemon, place, bus_address
+):
+    place.layout.store().add(ME, StoredLook("usual", "simulated", 0, bytes(150_000)))
+    async with client(bus_address) as call:
+        camera, _, looks, *_ = await call("Status", ME.name)
+    assert (camera, looks) == ("", 1)
+    pages = int(Path(f"/proc/{daemon.process.pid}/statm").read_text().split()[1])
+    assert pages * mmap.PAGESIZE <= 35_000_000
     libraries = Path(f"/proc/{daemon.process.pid}/maps").read_text()
     assert "libc" in libraries
     assert "numpy" not in libraries
@@ -73,10 +86,23 @@ async def test_it_serves_what_the_xml_documents(daemon, bus_address):
 
 
 async def test_the_seat_comes_from_logind(daemon, bus_address):
-    values = {}
+    seat = {}
+    session = {
+        "Id": Variant("s", "2"),
+        "Remote": Variant("b", False),
+        "Class": Variant("s", "user"),
+        "Service": Variant("s", "login"),
+        "Timestamp": Variant("t", 0),
+    }
 
-    async def get(_peer, interface, name):
-        return [values[interface.removeprefix(f"{LOGIND}."), name]]
+    def serving(kind, values):
+        async def get_all(_peer, interface):
+            return [values if interface == f"{LOGIND}.{kind}" else {}]
+
+        async def get(peer, interface, name):
+            return [(await get_all(peer, interface))[0][name]]
+
+        return {"Get": get, "GetAll": get_all}
 
     async def screens(_peer, _locked):
         return [["eDP-1"]]
@@ -92,14 +118,14 @@ async def test_the_seat_comes_from_logind(daemon, bus_address):
         agent.serve(AGENT, dict.fromkeys(AGENT.methods, screens))
         await agent.call(DAEMON.name, DAEMON, "RegisterAgent")
         assert not await has_agent()
-        for path in (SEAT_PATH, SESSION_PATH):
-            logind.serve(properties(path), {"Get": get})
+        logind.serve(properties(SEAT_PATH), serving("Seat", seat))
+        logind.serve(properties(SESSION_PATH), serving("Session", session))
         await logind.own(LOGIND)
-        values["Seat", "ActiveSession"] = Variant("(so)", ["", "/"])
+        seat["ActiveSession"] = Variant("(so)", ["", "/"])
         assert not await has_agent()
-        values["Seat", "ActiveSession"] = Variant("(so)", ["2", SESSION_PATH])
+        seat["ActiveSession"] = Variant("(so)", ["2", SESSION_PATH])
         for uid in (ME.uid + 1, ME.uid):
-            values["Session", "User"] = Variant("(uo)", [uid, "/user"])
+            session["User"] = Variant("(uo)", [uid, "/user"])
             assert await has_agent() == (uid == ME.uid)
 
 

@@ -12,6 +12,7 @@ from shadeface.camera.hardware import find_hardware, lid_is_shut
 from shadeface.camera.sensor import Sensor, sensors_of
 from shadeface.camera.webcam import Webcam
 from shadeface.configuration import Configuration
+from shadeface.pace import allow
 from shadeface.service.obstacles import Obstacle
 
 SURVEY_SECONDS = 3.0
@@ -24,7 +25,7 @@ class Cameras:
 
     async def find(self, configuration: Configuration) -> list[Webcam]:
         try:
-            async with asyncio.timeout(SURVEY_SECONDS):
+            async with asyncio.timeout(allow(SURVEY_SECONDS)):
                 sensors = await asyncio.to_thread(survey, configuration, self._root)
         except TimeoutError:
             raise CameraError(Obstacle.CAMERA_STALLED, "a camera does not answer") from None
@@ -37,7 +38,7 @@ class Cameras:
             with suppress(CameraError, TimeoutError):
                 work = [camera.restore() for camera in await self.find(Configuration())]
                 await asyncio.wait_for(
-                    asyncio.gather(*work, return_exceptions=True), SURVEY_SECONDS
+                    asyncio.gather(*work, return_exceptions=True), allow(SURVEY_SECONDS)
                 )
 
 

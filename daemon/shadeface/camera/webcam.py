@@ -18,6 +18,7 @@ from shadeface.camera.node import Node
 from shadeface.camera.resume import WAIT_SECONDS
 from shadeface.camera.sensor import Sensor
 from shadeface.camera.stream import Stream
+from shadeface.pace import allow
 from shadeface.service.obstacles import Obstacle
 
 STALL_SECONDS = 0.8
@@ -57,7 +58,7 @@ class Webcam(Camera):
             raise
         finally:
             closed = asyncio.wrap_future(_thread_for(self.identity).submit(stream.close))
-            await asyncio.wait([closed], timeout=patience)
+            await asyncio.wait([closed], timeout=allow(patience))
 
     async def expose(self, level: float) -> bool:
         stream = self._stream
@@ -88,12 +89,12 @@ class Webcam(Camera):
     async def _frames(self, stream: Stream, patient: bool) -> AsyncIterator[RawFrame]:
         slowest, began = self._habit("wake_seconds"), time.monotonic()
         seconds = max(STALL_SECONDS, WAIT_SECONDS if patient else min(1.5 * slowest, WAIT_SECONDS))
-        first = await self._call(stream.read, seconds)
+        first = await self._call(stream.read, allow(seconds))
         if (waited := time.monotonic() - began) > slowest:
             self._remember(wake_seconds=waited)
         yield first
         while True:
-            yield await self._call(stream.read, STALL_SECONDS)
+            yield await self._call(stream.read, allow(STALL_SECONDS))
 
     async def _call(self, function: Callable[..., T], *arguments: Any) -> T:
         try:
