@@ -18,6 +18,9 @@ from shadeface.service.cipher import KEY_BYTES
 SEALED_KEY = Path("/var/lib/shadeface/key.cred")
 _UNSEALED_KEY = Path("/run/shadeface-key/key")
 _TPM = Path("/dev/tpmrm0")
+# None, so that an update cannot lose the key. But systemd 252 cannot unseal without one: PCR 22
+# measures neither firmware nor boot, and no program can extend it.
+_PCR_CHOICES = ("", "22")
 _HOST_ALONE = bytes.fromhex("5a1c6a86df9d4096b1d5a65e0862f19a")  # how such a credential begins
 
 
@@ -47,13 +50,13 @@ def provide(sealed: Path, unsealed: Path) -> None:
 
 def _new_sealed_key() -> bytes:
     key = secrets.token_bytes(KEY_BYTES)
-    if _TPM.exists():
+    for pcrs in _PCR_CHOICES if _TPM.exists() else ():
         try:
             # Not "auto", which binds to signed PCRs where it finds their public key.
-            sealed = _credentials("encrypt", key, "--with-key=host+tpm2", "--tpm2-pcrs=")
+            sealed = _credentials("encrypt", key, "--with-key=host+tpm2", f"--tpm2-pcrs={pcrs}")
             _credentials("decrypt", sealed)
         except _CredentialError as error:
-            print(f"the TPM cannot be used: {error}", file=sys.stderr)
+            print(f"cannot seal with the TPM and PCRs [{pcrs}]: {error}", file=sys.stderr)
         else:
             return sealed
     return _credentials("encrypt", key, "--with-key=host")
