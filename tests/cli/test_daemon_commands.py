@@ -41,11 +41,12 @@ def test_looks_are_listed_and_removed(daemon, run):
     assert "No face is enrolled" in run("list")[1]
 
 
-def test_status_says_what_is_missing(daemon, run):
-    status, output, _ = run("status", "--json")
+def test_status_says_what_is_missing(daemon, run, tmp_path):
+    status, output, _ = run("status", "--json", f"--root={tmp_path}")
     assert status == 1
-    assert json.loads(output) == {"camera": "", "agent": False, "looks": 2, "last_reason": ""}
-    assert "camera:        none" in run("status")[1]
+    released = {"camera": "", "agent": False, "looks": 2, "last_reason": ""}
+    assert json.loads(output) == released | {"paused": False, "keyboard": False, "uses": []}
+    assert "camera:        none" in run("status", f"--root={tmp_path}")[1]
 
 
 def test_mistakes_get_one_line(daemon, run):

@@ -1,10 +1,14 @@
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from shadeface import models
 from shadeface.cli.main import main
+from shadeface.service.client import Client, Status
 from tests.support import systems
+from tests.support.project import ME
 
 
 @pytest.fixture(scope="session")
@@ -41,10 +45,34 @@ def run(root, capsys):
     """Returns the exit status, and all that was said as one line."""
 
     def run(*arguments):
-        status = main([*map(str, arguments), f"--root={root}"])
+        user = [] if arguments[0] == "disable" else [f"--user={ME.name}"]
+        status = main([arguments[0], *user, *map(str, arguments[1:]), f"--root={root}"])
         return status, " ".join("".join(capsys.readouterr()).split())
 
     return run
+
+
+@pytest.fixture
+def daemon(monkeypatch):
+    """What the commands hear from the daemon, which needs no models here."""
+    daemon = SimpleNamespace(
+        camera="usb", agent=True, looks=1, last_reason="", paused=False, keyboard=True
+    )
+    monkeypatch.setattr(Client, "status", lambda _: Status(**vars(daemon)))
+    monkeypatch.setattr(models, "MODELS", ())
+    return daemon
+
+
+@pytest.fixture
+def log_in(root):
+    """Gives the root a process of this user's, with a session's environment."""
+
+    def log_in(pid=7, **variables):
+        environment = "".join(f"{name}={value}\0" for name, value in variables.items())
+        systems.write(root, {f"proc/{pid}/environ": environment})
+
+    systems.write(root, {"etc/xdg/autostart/shadeface-agent.desktop": "Exec=/bin/false\n"})
+    return log_in
 
 
 @pytest.fixture

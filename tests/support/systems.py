@@ -63,6 +63,11 @@ auth required pam_faillock.so authsucc
     "usr/lib/pam.d/kde": "auth include system-local-login\naccount include system-local-login\n",
     "usr/lib/pam.d/polkit-1": FEDORA["usr/lib/pam.d/polkit-1"],
 }
+HOWDY = {
+    "etc/pam.d/su": "auth sufficient pam_howdy.so\nauth include system-auth\n",
+    "etc/howdy/config.ini": "[core]\n# Mine\ndisabled = false\n\n[video]\ncertainty = 3.5\n",
+}
+GDM = {"etc/pam.d/gdm-password": "auth include system-auth\n", "etc/dconf/db/gdm.d/00": ""}
 _DEBIAN = {
     "etc/pam.d/other": "@include common-auth\n" + _ACCOUNT,
     "etc/pam.d/login": "auth requisite pam_nologin.so\n@include common-auth\n"
@@ -138,9 +143,9 @@ class Libpam:
     def _stage(self, face):
         shutil.rmtree(self._folder, ignore_errors=True)
         (self._folder / "vendor").mkdir(parents=True)
-        rest = r"[^#\n]*"
+        rest, touch = r"[^#\n]*", f"pam_exec.so /bin/touch {self.told_of_success}"
         stand_ins = {
-            rf"pam_shadeface.so succeeded\b{rest}": f"pam_exec.so /bin/touch {self.told_of_success} ",
+            rf"pam_shadeface.so succeeded\b{rest}": f"{touch} ",
             rf"pam_shadeface.so{rest}": f"pam_debug.so auth={face} ",
             rf"pam_unix.so{rest}": f"pam_exec.so expose_authtok quiet /bin/grep -qzxF {PASSWORD}",
             rf"pam_(sss|systemd_home|gnome_keyring|u2f|howdy).so{rest}": "pam_deny.so",

@@ -13,6 +13,7 @@ COMMANDS = {
     "enable": ("enable", "turn on the lock screen, log-in, sudo or polkit"),
     "disable": ("disable", "turn off some uses, or everything"),
     "enroll": ("enroll", "enrol a face (the same as shadeface-enroll)"),
+    "test": ("test", "make one scan, and show how each check went"),
     "list": ("listing", "list enrolled looks"),
     "remove": ("remove", "remove enrolled looks"),
     "status": ("status", "say what is on, and why the last attempt failed"),

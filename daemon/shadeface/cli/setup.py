@@ -170,16 +170,16 @@ class _Setup:
             self._still_to_do.append(step)
 
     def _start_agent(self) -> None:
-        if self._desktop:
-            self._desktop.start(agent_command(self._root))
-            seconds = _AGENT_SECONDS * self._configuration.patience
-            if _soon(lambda: self._client.status().agent, seconds):
-                return
-        raise ShadefaceError(
-            f"the screen cannot be lit. Run setup at the machine itself, on {self.user.pw_name}'s "
-            f"desktop or a text console. On a desktop, run {agent_command(self._root)} to see "
-            "what stops the agent."
-        )
+        where = f"Run setup at the machine, on {self.user.pw_name}'s desktop or a text console."
+        if self._desktop is None:
+            raise ShadefaceError(f"the screen cannot be lit. {where}")
+        command = agent_command(self._root)
+        self._desktop.start(command)
+        seconds = _AGENT_SECONDS * self._configuration.patience
+        if not _soon(lambda: self._client.status().agent, seconds):
+            raise ShadefaceError(
+                f"the agent cannot light the screen. {where} If you did, run {command} to see why."
+            )
 
     def _offer_howdy_off(self) -> None:
         if not howdy.is_on(self._files):

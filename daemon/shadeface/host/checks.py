@@ -11,7 +11,7 @@ from shadeface.host import gnome
 from shadeface.host.attempt import explain
 from shadeface.host.camera_checks import check_cameras
 from shadeface.host.desktop import Desktop, agent_command, find_desktop
-from shadeface.host.findings import SETUP, Finding, fault, ok, skipped, warning
+from shadeface.host.findings import SETUP, Finding, fault, ok, reinstall, skipped, warning
 from shadeface.host.pam_checks import check_howdy, check_log_in, check_pam
 from shadeface.host.pam_files import PamFiles
 from shadeface.host.state import configuration_file, configuration_of, uses_on
@@ -95,7 +95,7 @@ def _check_agent(root: Path, status: Status | None, desktop: Desktop | None) -> 
     try:
         return fault("agent", "None is running on this desktop.", f"{agent_command(root)} &")
     except ShadefaceError as error:
-        return fault("agent", str(error), "sudo apt reinstall shadeface")
+        return fault("agent", str(error), reinstall(root))
 
 
 def _check_lock_screen(desktop: Desktop | None, uses: Collection[Use]) -> Finding:

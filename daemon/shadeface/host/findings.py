@@ -1,6 +1,7 @@
 """What `shadeface doctor` reports."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 SETUP = "sudo shadeface setup"
@@ -18,6 +19,11 @@ class Finding(NamedTuple):
     state: State
     detail: str
     mend: str = ""  # a command
+
+
+def reinstall(root: Path) -> str:
+    is_packaged = (root / "var/lib/dpkg/info/shadeface.list").exists()
+    return "sudo apt reinstall ./shadeface_*.deb" if is_packaged else "sudo make install"
 
 
 def ok(check: str, detail: str) -> Finding:

@@ -30,7 +30,7 @@ def is_loaded(desktop: Desktop) -> bool:
 
 
 def is_enabled(desktop: Desktop) -> bool:
-    return EXTENSION in _listed(desktop, "enabled") - _listed(desktop, "disabled")
+    return EXTENSION in {*_listed(desktop, "enabled")} - {*_listed(desktop, "disabled")}
 
 
 def are_extensions_barred(desktop: Desktop) -> bool:
@@ -41,8 +41,10 @@ def enable(desktop: Desktop) -> None:
     """`gnome-extensions enable` refuses one that was installed after the Shell started."""
     for key, wanted in (("enabled", True), ("disabled", False)):
         if (EXTENSION in (names := _listed(desktop, key))) != wanted:
-            value = repr(sorted(names ^ {EXTENSION}))
-            desktop.run("gsettings", "set", _SCHEMA, f"{key}-extensions", value)
+            names = [*names, EXTENSION] if wanted else [n for n in names if n != EXTENSION]
+            desktop.run("gsettings", "set", _SCHEMA, f"{key}-extensions", repr(names))
+    if not is_enabled(desktop):  # gsettings succeeds even when dconf cannot be reached
+        raise ShadefaceError("GNOME's settings could not be changed")
 
 
 def greeter_file(root: Path) -> Path | None:
@@ -74,6 +76,6 @@ def _greeter_lists(folder: Path) -> list[str]:
     return [line for line in lines if line.startswith("enabled-extensions")]
 
 
-def _listed(desktop: Desktop, key: str) -> set[str]:
+def _listed(desktop: Desktop, key: str) -> list[str]:
     text = desktop.run("gsettings", "get", _SCHEMA, f"{key}-extensions")
-    return set(ast.literal_eval(text.removeprefix("@as ")))
+    return list(ast.literal_eval(text.removeprefix("@as ")))

@@ -5,7 +5,7 @@ from pwd import struct_passwd
 
 from shadeface.configuration import Configuration
 from shadeface.host import gnome, howdy
-from shadeface.host.findings import SETUP, Finding, fault, ok, warning
+from shadeface.host.findings import SETUP, Finding, fault, ok, reinstall, warning
 from shadeface.host.homes import home_lock
 from shadeface.host.pam_files import PamFiles
 from shadeface.host.pam_rules import FACE, evaded_checks, face_in, reports_success, walk
@@ -31,7 +31,7 @@ def _wiring_faults(
     stacks = {name: files.stack(name) for name in services_for(files, uses, configuration)}
     faces = {name: face for name, stack in stacks.items() if (face := face_in(stack))}
     if any(not _is_installed(files, face.module) for face in faces.values()):
-        yield fault("pam", f"{FACE}.so is missing.", "sudo apt reinstall shadeface")
+        yield fault("pam", f"{FACE}.so is missing.", reinstall(files.root))
     for name in faces:
         if evaded := evaded_checks(stacks[name]):
             yield fault("pam", f"In {name}, a face gets round {evaded[0].name}.", again)

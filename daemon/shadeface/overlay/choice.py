@@ -1,7 +1,7 @@
 """Which painter suits this desktop. Each is imported only if chosen, to keep the agent small."""
 
 import os
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 from shadeface.overlay.gnome import GnomePainter
 from shadeface.overlay.painter import DisplayError, Painter
@@ -17,14 +17,15 @@ async def open_painter(x_display: str | None, cleanup: ExitStack) -> Painter:
         return X11Painter(x_display or os.environ.get("DISPLAY", ""))
 
     try:
-        from shadeface.overlay.wayland import NoLayerShellError, WaylandPainter
+        from shadeface.overlay.wayland import WaylandPainter
     except ModuleNotFoundError as error:
         raise DisplayError(
             "Wayland needs pywayland: install the package libwayland-dev, then shadeface[wayland]"
         ) from error
 
-    with suppress(NoLayerShellError):
-        painter = WaylandPainter(wayland_display)
-        cleanup.callback(painter.close)
+    painter = WaylandPainter(wayland_display)
+    cleanup.callback(painter.close)
+    session_bus = os.environ.get("DBUS_SESSION_BUS_ADDRESS")
+    if painter.has_layer_shell or not session_bus:
         return painter
-    return GnomePainter(await Bus.connect(os.environ.get("DBUS_SESSION_BUS_ADDRESS", "")))
+    return GnomePainter(await Bus.connect(session_bus), fallback=painter)

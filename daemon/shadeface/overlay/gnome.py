@@ -1,9 +1,10 @@
 """Painting on GNOME, through the Shell extension in packaging/gnome."""
 
 from shadeface.light.challenge import Step
-from shadeface.overlay.painter import DisplayError
+from shadeface.overlay.painter import DisplayError, Painter
 from shadeface.service.bus import Bus, BusError
 from shadeface.service.interface import Interface, Signature
+from shadeface.service.tasks import first_of
 
 EXTENSION = Interface(
     "org.shadeface.Painter1",
@@ -18,30 +19,42 @@ EXTENSION = Interface(
 
 
 class GnomePainter:
-    """The extension may come and go while the agent runs."""
+    """The extension may come and go, and first loads at the log-in after its installation."""
 
-    def __init__(self, session_bus: Bus) -> None:
+    def __init__(self, session_bus: Bus, fallback: Painter) -> None:
         self._bus = session_bus
+        self._fallback = fallback
+        self._falling_back = False
 
     async def screens(self, locked: bool) -> list[str]:
         try:
             (names,) = await self._bus.call(EXTENSION.name, EXTENSION, "Screens")
-        except BusError as error:
-            raise DisplayError("no layer-shell, and the GNOME Shell extension is off") from error
+        except BusError:
+            return await self._fallback.screens(locked)
         return list(names)
 
     async def prepare(self, screen: str, locked: bool) -> None:
+        self._falling_back = False
         try:
             await self._bus.call(EXTENSION.name, EXTENSION, "Prepare", screen)
         except BusError as error:
-            raise DisplayError(f"cannot create the overlay: {error}") from error
+            if locked:
+                raise DisplayError(f"cannot create the overlay: {error}") from error
+            self._falling_back = True
+            await self._fallback.prepare(screen, locked)
 
     def paint(self, step: Step) -> None:
-        bands = [[band.x0, band.y0, band.x1, band.y1, *band.rgb] for band in step.bands]
-        self._bus.tell(EXTENSION.name, EXTENSION, "Paint", bands)
+        if self._falling_back:
+            self._fallback.paint(step)
+        else:
+            bands = [[band.x0, band.y0, band.x1, band.y1, *band.rgb] for band in step.bands]
+            self._bus.tell(EXTENSION.name, EXTENSION, "Paint", bands)
 
     def remove(self) -> None:
-        self._bus.tell(EXTENSION.name, EXTENSION, "Remove")
+        if self._falling_back:
+            self._fallback.remove()
+        else:
+            self._bus.tell(EXTENSION.name, EXTENSION, "Remove")
 
     async def lost(self) -> None:
-        await self._bus.closed()
+        await first_of(self._bus.closed(), self._fallback.lost())

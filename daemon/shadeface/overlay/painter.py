@@ -1,6 +1,7 @@
 """What the agent needs of a display."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from typing import Protocol
 
@@ -19,7 +20,7 @@ class Painter(Protocol):
         """The connectors' names; none if `locked` and the locker would hide the overlay."""
 
     async def prepare(self, screen: str, locked: bool) -> None:
-        """Do everything slow. Nothing shows until the first `paint`."""
+        """Do everything slow. No stripe shows until the first `paint`."""
 
     def paint(self, step: Step) -> None:
         """Replace the whole picture at once, without waiting for the display."""
@@ -29,6 +30,11 @@ class Painter(Protocol):
 
     async def lost(self) -> None:
         """Returns when the display has gone."""
+
+
+async def sleep_until(moment: float) -> None:
+    if (left := moment - time.monotonic()) > 0:
+        await asyncio.sleep(left)
 
 
 async def read_while(descriptor: int, read: Callable[[], bool]) -> None:

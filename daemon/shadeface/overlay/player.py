@@ -10,7 +10,7 @@ from typing import Any
 from shadeface.errors import MalformedInputError
 from shadeface.light.challenge import Challenge, Step
 from shadeface.light.safety import FlashLedger, violation
-from shadeface.overlay.painter import DisplayError, Painter
+from shadeface.overlay.painter import DisplayError, Painter, sleep_until
 
 _log = logging.getLogger(__name__)
 
@@ -51,18 +51,18 @@ class Player:
     async def _play(
         self, challenge: Challenge, screen: str, locked: bool, started: asyncio.Future[float]
     ) -> None:
-        await _sleep_until(self._ledger.earliest_start(challenge, time.monotonic()))
+        await sleep_until(self._ledger.earliest_start(challenge, time.monotonic()))
         shown: list[Step] = []  # with the times at which they really were
         try:
             await self._painter.prepare(screen, locked)
             zero = time.monotonic()
             for step in challenge.steps:
-                await _sleep_until(zero + _due(step, challenge, shown))
+                await sleep_until(zero + _due(step, challenge, shown))
                 self._painter.paint(step)
                 shown.append(replace(step, time=time.monotonic() - zero))
                 if not started.done():
                     started.set_result(zero)
-            await _sleep_until(zero + challenge.end)
+            await sleep_until(zero + challenge.end)
         except DisplayError as error:
             _log.warning("%s", error)
         finally:
@@ -76,8 +76,3 @@ def _due(step: Step, challenge: Challenge, shown: list[Step]) -> float:
     earlier = zip(challenge.steps, shown, strict=False)
     rested = [actual.time + 1 for planned, actual in earlier if planned.time + 1 <= step.time]
     return max([step.time, *rested])
-
-
-async def _sleep_until(moment: float) -> None:
-    if (left := moment - time.monotonic()) > 0:
-        await asyncio.sleep(left)

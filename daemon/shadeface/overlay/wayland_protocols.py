@@ -1,6 +1,6 @@
 """The Wayland protocols that pywayland may not ship, as far as the painter uses them.
 
-A message's place in its list is its opcode.
+A message's place in its list is its opcode, so some are listed only to hold their place.
 """
 
 from typing import Any
@@ -15,6 +15,8 @@ IGNORE_PANELS = -1
 _Messages = dict[str, list[Any]]
 _INT, _UINT = Argument(ArgumentType.Int), Argument(ArgumentType.Uint)
 _SURFACE = Argument(ArgumentType.Object, interface=WlSurface)
+_OUTPUT = Argument(ArgumentType.Object, nullable=True, interface=WlOutput)
+_TEXT, _ANY = Argument(ArgumentType.String), Argument(ArgumentType.Object, nullable=True)
 
 
 def _describe(name: str, requests: _Messages, events: _Messages) -> Any:
@@ -63,7 +65,7 @@ LayerSurface = _describe(
         "set_exclusive_zone": [_INT],
         "set_margin": [_INT] * 4,
         "set_keyboard_interactivity": [_UINT],
-        "get_popup": [Argument(ArgumentType.Object)],
+        "get_popup": [_ANY],
         "ack_configure": [_UINT],
         "destroy": [],
     },
@@ -75,9 +77,9 @@ LayerShell = _describe(
         "get_layer_surface": [
             Argument(ArgumentType.NewId, interface=LayerSurface),
             _SURFACE,
-            Argument(ArgumentType.Object, nullable=True, interface=WlOutput),
+            _OUTPUT,
             _UINT,
-            Argument(ArgumentType.String),
+            _TEXT,
         ]
     },
     {},
@@ -95,5 +97,44 @@ Viewporter = _describe(
     "wp_viewporter",
     {"destroy": [], "get_viewport": [Argument(ArgumentType.NewId, interface=Viewport), _SURFACE]},
     {},
+)
+Toplevel = _describe(
+    "xdg_toplevel",
+    {
+        "destroy": [],
+        "set_parent": [_ANY],
+        "set_title": [_TEXT],
+        "set_app_id": [_TEXT],
+        "show_window_menu": [_ANY, _UINT, _INT, _INT],
+        "move": [_ANY, _UINT],
+        "resize": [_ANY, _UINT, _UINT],
+        "set_max_size": [_INT, _INT],
+        "set_min_size": [_INT, _INT],
+        "set_maximized": [],
+        "unset_maximized": [],
+        "set_fullscreen": [_OUTPUT],
+    },
+    {"configure": [_INT, _INT, Argument(ArgumentType.Array)], "close": []},
+)
+Window = _describe(
+    "xdg_surface",
+    {
+        "destroy": [],
+        "get_toplevel": [Argument(ArgumentType.NewId, interface=Toplevel)],
+        "get_popup": [_ANY] * 3,
+        "set_window_geometry": [_INT] * 4,
+        "ack_configure": [_UINT],
+    },
+    {"configure": [_UINT]},
+)
+WindowManager = _describe(
+    "xdg_wm_base",
+    {
+        "destroy": [],
+        "create_positioner": [_ANY],
+        "get_xdg_surface": [Argument(ArgumentType.NewId, interface=Window), _SURFACE],
+        "pong": [_UINT],
+    },
+    {"ping": [_UINT]},
 )
 LockscreenOverlay = _describe("kde_lockscreen_overlay_v1", {"allow": [_SURFACE]}, {})

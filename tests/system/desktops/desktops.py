@@ -91,19 +91,20 @@ class Plasma(X11):
 class Gnome(X11):
     """GNOME Shell on Wayland, shown in a window that fills the X screen. GDM is a mock."""
 
-    def __init__(self, sandbox, place, mode="user"):
+    def __init__(self, sandbox, place, mode="user", extension=True):
         super().__init__(sandbox, place)
         sandbox.start_session_bus()
         self._gdm = sandbox.start("gdm", "python3", "-c", _read("mock_gdm.py"))
         self._gdm.wait_until(lambda: self._gdm.last_words() == "ready")
         settings = sandbox.home / ".config/glib-2.0/settings"
         sandbox.run("mkdir", "-p", settings)
+        sandbox.run("touch", settings / "keyfile")  # so that it is the user's
         (settings / "keyfile").write_text(
-            f"[org/gnome/shell]\nenabled-extensions=['{EXTENSION}']\n"
+            f"[org/gnome/shell]\nenabled-extensions={[EXTENSION] * extension}\n"
             "welcome-dialog-last-shown-version='999'\n"
-            "[org/gnome/desktop/interface]\nenable-animations=false\n"
+            f"[org/gnome/desktop/interface]\nenable-animations={str(not extension).lower()}\n"
         )
-        sandbox.start(
+        self._shell_process = sandbox.start(
             "gnome-shell",
             *("gnome-shell", "--wayland", "--nested", "--no-x11", "--sm-disable"),
             *("--wayland-display=gnome", f"--mode={mode}"),
@@ -113,8 +114,25 @@ class Gnome(X11):
             XDG_SESSION_ID="c1",
         )
         sandbox.environment["WAYLAND_DISPLAY"] = "gnome"
+        wait_for(self.has_extension if extension else self._has_started, PATIENCE)
+
+    def has_extension(self):
         name = "org.shadeface.Painter1"
-        wait_for(lambda: sandbox.call(name, "/org/shadeface/Painter1", f"{name}.Screens"), PATIENCE)
+        return self.sandbox.call(name, "/org/shadeface/Painter1", f"{name}.Screens")
+
+    def leave_overview(self):
+        """A session starts there, and it shows every window small."""
+        self._shell("Set", "variant:boolean:false")
+        wait_for(lambda: "boolean false" in self._shell("Get"), PATIENCE)
+
+    def _has_started(self):
+        return "GNOME Shell started" in self._shell_process.log.read_text(errors="replace")
+
+    def _shell(self, method, *value):
+        return self.sandbox.call(
+            *("org.gnome.Shell", "/org/gnome/Shell", f"org.freedesktop.DBus.Properties.{method}"),
+            *("string:org.gnome.Shell", "string:OverviewActive", *value),
+        )
 
     def lock(self):
         self._prompts_before = self._prompts()

@@ -136,6 +136,15 @@ def test_gnome_unlocked_and_above_its_lock_screen(sandbox, place, director):
     assert desktop.is_locked()
 
 
+def test_gnome_before_its_extension_has_loaded(sandbox, place, director):
+    desktop = Gnome(sandbox, place, extension=False)
+    desktop.leave_overview()
+    sandbox.start_agent()
+    for _ in range(2):
+        check_painting(director, desktop.screenshot)
+    assert director.screens(locked=True) == []
+
+
 def test_gnome_as_the_greeter(sandbox, place, director):
     desktop = Gnome(sandbox, place, mode="gdm")
     sandbox.start_agent()

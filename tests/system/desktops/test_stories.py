@@ -5,9 +5,11 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from shadeface.host import gnome
 from shadeface.service import lockers
 from shadeface.service.bus import BusError
 from shadeface.service.client import Client
@@ -211,6 +213,24 @@ def test_gnome(sandbox, place, models_dir):
     wait_until_unlocked(desktop)
     story.seat(OWNER)
     assert any(scan() == "match" for _ in range(TRIES))
+
+
+def test_gnome_enrols_before_its_extension_has_loaded(sandbox, place, models_dir):
+    desktop = Gnome(sandbox, place, extension=False)
+    desktop.leave_overview()
+    story = Story(sandbox, place, models_dir)
+    story.enrol()
+    (look,) = place.layout.store().looks(story.account)
+
+    as_user = SimpleNamespace(
+        run=lambda *command: sandbox.run("env", "GSETTINGS_BACKEND=keyfile", *command).decode()
+    )
+    assert not (gnome.is_enabled(as_user) or gnome.is_loaded(as_user))
+    gnome.enable(as_user)
+    assert gnome.is_enabled(as_user)
+    assert not gnome.are_extensions_barred(as_user)
+    wait_for(lambda: gnome.is_loaded(as_user), PATIENCE)
+    assert f'"{look.screen}"' in desktop.has_extension()
 
 
 def test_swaylock_gets_no_scan_and_takes_the_password(sandbox, place, models_dir):
