@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from shadeface.light.challenge import Challenge
@@ -29,12 +29,17 @@ _SCREENS_SECONDS = 1.0
 _SHOW_SECONDS = 2.0  # an agent may wait out a second of flashes that an earlier daemon asked for
 _HIDE_SECONDS = 0.25
 
+_Calls = dict[str, asyncio.Task[list[Any]]]
+
 
 @dataclass(frozen=True)
 class _Agent:
     bus: Bus
     peer: str
     locked: bool  # whether a screen locker is asking
+    # The last call of each method. The bus counts one that is never answered against the daemon's
+    # 128 for as long as the agent stays, so no other is sent after it.
+    calls: _Calls = field(default_factory=dict)
 
     async def screen_names(self) -> list[str]:
         (names,) = await self._call(_SCREENS_SECONDS, "Screens", self.locked)
@@ -55,7 +60,13 @@ class _Agent:
     async def _call(self, seconds: float, method: str, *values: object) -> list[Any]:
         try:
             async with asyncio.timeout(allow(seconds)):
-                return await self.bus.call(self.peer, AGENT, method, *values)
+                while method in self.calls and not self.calls[method].done():
+                    await asyncio.wait([self.calls[method]])
+                call = asyncio.create_task(self.bus.call(self.peer, AGENT, method, *values))
+                call.add_done_callback(lambda _: call.cancelled() or call.exception())
+                self.calls[method] = call
+                await asyncio.wait([call])
+            return call.result()
         except TimeoutError as error:
             raise UnavailableError(Obstacle.NO_AGENT, "the agent is stuck") from error
         except BusError as error:
@@ -69,6 +80,7 @@ class Agents:
         self._console = console
         self._ledger = FlashLedger()
         self._watches: dict[Caller, asyncio.Task[None]] = {}  # oldest first
+        self._calls: dict[str, _Calls] = {}
         self._registered = asyncio.Event()
         self._grace_ends = time.monotonic() + _START_GRACE_SECONDS
 
@@ -78,6 +90,7 @@ class Agents:
         if len(self._of(agent.uid)) >= MAX_AGENTS_PER_USER:
             raise BusError("this user has too many agents", LIMITS_EXCEEDED)
         self._watches[agent] = asyncio.create_task(self._forget_when_gone(agent))
+        self._calls[agent.peer] = {}
         self._registered.set()
 
     async def active_screens(self) -> list[Screen]:
@@ -91,7 +104,7 @@ class Agents:
         peer = await self._newest_of(active.uid) if active else None
         if peer is None:
             raise UnavailableError(Obstacle.NO_AGENT, "the active session has no overlay agent")
-        agent = _Agent(self._bus, peer, locked=occasion is Occasion.LOCK_SCREEN)
+        agent = _Agent(self._bus, peer, occasion is Occasion.LOCK_SCREEN, self._calls[peer])
         return [Screen(name, agent, self._ledger) for name in await agent.screen_names()]
 
     async def can_paint(self) -> bool:
@@ -114,4 +127,4 @@ class Agents:
     async def _forget_when_gone(self, agent: Caller) -> None:
         with suppress(BusError):
             await self._bus.departure(agent.peer)
-        del self._watches[agent]
+        del self._watches[agent], self._calls[agent.peer]

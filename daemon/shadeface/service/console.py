@@ -49,10 +49,10 @@ class Console:
             yield zero
         finally:
             painter.stdin.close()
+            # On a timer, since this wait may itself be cancelled.
+            asyncio.get_running_loop().call_later(allow(STOP_SECONDS), _kill, painter)
             with suppress(TimeoutError):
                 await asyncio.wait_for(painter.wait(), allow(STOP_SECONDS))
-            if painter.returncode is None:
-                painter.kill()
 
     async def _start_painter(self) -> Process:
         try:
@@ -66,6 +66,11 @@ class Console:
                 )
         except OSError as error:
             raise UnavailableError(Obstacle.NO_AGENT, str(error)) from error
+
+
+def _kill(painter: Process) -> None:
+    with suppress(ProcessLookupError):
+        painter.kill()
 
 
 @contextmanager

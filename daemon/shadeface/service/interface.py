@@ -42,5 +42,18 @@ def _documented(name: str) -> Interface:
     )
 
 
+BROKER = Interface(
+    "org.freedesktop.DBus",
+    "/org/freedesktop/DBus",
+    {
+        "AddMatch": Signature("s", ""),
+        "RemoveMatch": Signature("s", ""),
+        "RequestName": Signature("su", "u"),
+        "GetNameOwner": Signature("s", "s"),
+        "GetConnectionUnixUser": Signature("s", "u"),
+        "GetConnectionUnixProcessID": Signature("s", "u"),
+    },
+    {"NameOwnerChanged": "sss"},
+)
 DAEMON = _documented("org.shadeface.Daemon1")
 AGENT = _documented("org.shadeface.Agent1")

@@ -8,9 +8,10 @@ from contextlib import asynccontextmanager
 from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
 from shadeface.errors import ShadefaceError
-from shadeface.service.bus import ACCESS_DENIED, LIMITS_EXCEEDED, Bus, BusError, Variant
+from shadeface.service.bus import ACCESS_DENIED, Bus, BusError, Variant
 from shadeface.service.interface import Interface, Signature
 from shadeface.service.obstacles import Obstacle, UnavailableError
+from shadeface.service.rations import Rations
 from shadeface.service.store import Account
 from shadeface.service.tasks import first_of
 from shadeface.uses import SERVICES, Use
@@ -23,8 +24,6 @@ POLKIT = Interface(
 )
 CHANGE_LOOKS = "org.shadeface.change-looks"
 _ALLOW_USER_INTERACTION = 1
-# The bus allows the daemon 128 calls of its own at once; no one user may use them up.
-MAX_OPEN_CALLS = 16
 
 T = TypeVar("T")
 
@@ -57,19 +56,15 @@ class Policy:
     def __init__(self, bus: Bus, authority: Authority) -> None:
         self._bus = bus
         self._authority = authority
-        self._open_calls: Counter[int] = Counter()
+        bus.gate = self._rations = Rations(bus.uid_of)
         self._proving: Counter[int] = Counter()
 
     @asynccontextmanager
     async def admit(self, peer: str) -> AsyncIterator[Caller]:
-        caller = Caller(peer, await self._bus.uid_of(peer))
-        if self._open_calls[caller.uid] >= MAX_OPEN_CALLS:
-            raise BusError("too many calls at once", LIMITS_EXCEEDED)
-        self._open_calls[caller.uid] += 1
-        try:
-            yield caller
-        finally:
-            self._open_calls[caller.uid] -= 1
+        yield await self.identify(peer)
+
+    async def identify(self, peer: str) -> Caller:
+        return Caller(peer, await self._rations.uid_of(peer))
 
     def account(self, caller: Caller, user: str) -> Account:
         """The account named, if the caller may act on it."""

@@ -5,7 +5,7 @@ import os
 import socket
 import sys
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -38,16 +38,22 @@ class Worker:
 
     @classmethod
     async def start(cls, command: Sequence[str]) -> Self:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            process = await asyncio.create_subprocess_exec(
-                *command, stdin=theirs.fileno(), env=os.environ | ONE_THREAD
-            )
-        return cls(process, *await asyncio.open_unix_connection(sock=ours))
+        try:
+            ours, theirs = socket.socketpair()
+            with theirs, ExitStack() as unless_started:
+                reader, writer = await asyncio.open_unix_connection(sock=ours)
+                unless_started.callback(writer.transport.abort)
+                process = await asyncio.create_subprocess_exec(
+                    *command, stdin=theirs.fileno(), env=os.environ | ONE_THREAD
+                )
+                unless_started.pop_all()
+        except OSError as error:
+            raise UnavailableError(Obstacle.FAULT, f"cannot start the worker: {error}") from error
+        return cls(process, reader, writer)
 
     @property
     def running(self) -> bool:
-        return self._process.returncode is None
+        return self._process.returncode is None and not self._reader.at_eof()
 
     async def ask(self, request: wire.Packet, seconds: float) -> wire.Packet:
         try:
