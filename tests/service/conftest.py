@@ -13,7 +13,7 @@ from shadeface.camera import PACKED_BGR, Camera, RawFrame, resume
 from shadeface.configuration import Configuration
 from shadeface.overlay.agent import Agent
 from shadeface.reasons import Reason
-from shadeface.service import keyboards, scanner
+from shadeface.service import enrolment, keyboards, scanner
 from shadeface.service.attempts import Attempts
 from shadeface.service.daemon import Daemon
 from shadeface.service.interface import DAEMON
@@ -138,6 +138,8 @@ def strict_rig(bus_address, tmp_path, monkeypatch):
     """With the real rules of evidence."""
     monkeypatch.setattr(resume, "seconds_slept", lambda: 0)
     monkeypatch.setattr(keyboards, "_keys_held", lambda _descriptor: 0)  # a pipe has no ioctl
+    monkeypatch.setattr(enrolment, "MOVING_SECONDS", 0)
+    monkeypatch.setattr(enrolment, "READING_SECONDS", 0)
     rig = Rig(bus_address, tmp_path / "looks")
     yield rig
     rig.inputs.close()

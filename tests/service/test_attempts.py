@@ -92,12 +92,11 @@ async def test_a_camera_that_fails_before_the_stripes_is_no_miss(rig):
         assert await rig.verify() == ACCEPTED
 
 
-async def test_no_scan_is_made_that_cannot_be_counted(rig, tmp_path):
+async def test_no_scan_is_judged_that_cannot_be_counted(rig, tmp_path):
     rig.enrol()
     rig.attempts = Attempts(tmp_path / "missing/attempts")
     async with rig.running():
         assert await rig.verify() == ("unavailable", "fault")
-        assert rig.painter.changes == []
         (tmp_path / "missing").mkdir()
         assert await rig.verify() == ACCEPTED
 

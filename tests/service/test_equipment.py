@@ -185,7 +185,7 @@ def test_infrared_is_asked_for_only_if_every_look_of_that_camera_has_it():
 async def test_infrared_alone_needs_the_administrators_choice(rig, infrared, score, outcome):
     rig.configuration = INFRARED_ONLY
     rig.password_given.put_nowait(True)
-    async with rig.running(agent=False, score=score):
+    async with rig.running(agent=False, score=score, scores=[ALONE]):
         await rig.call("Enroll", ME.name, "usual", 2, "")
         assert (await rig.verify())[0] == outcome
         rig.configuration = Configuration(infrared_only_users=("someone else",))
@@ -197,7 +197,7 @@ async def test_enrolment_takes_the_camera_named_and_the_infrared_beside_it(rig, 
     rig.cameras.insert(0, OtherCamera("desk"))
     for _ in range(2):
         rig.password_given.put_nowait(True)
-    async with rig.running():
+    async with rig.running(score=1):
         with pytest.raises(BusError, match="no colour camera is named 'infrared'"):
             await rig.call("Enroll", ME.name, "usual", 1, "infrared")
         assert await rig.call("Enroll", ME.name, "usual", 1, "ticking") == [""]

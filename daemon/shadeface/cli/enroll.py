@@ -1,14 +1,20 @@
-"""Enrol a face as a named look. The screen flashes for about three seconds for each pose."""
+"""Enrol a face as a named look. The screen flashes for about three seconds for each pose.
+
+Nothing changes unless every pose is good and the new look then recognises you.
+"""
 
 import argparse
 import sys
 
-from shadeface.cli.running import add_daemon_arguments, client_for, printable, run_command, user_of
+from shadeface.cli.asking import say
+from shadeface.cli.progress import showing_progress
+from shadeface.cli.running import add_daemon_arguments, client_for, run_command, user_of
 from shadeface.configuration import INFRARED_ONLY_WARNING, read_configuration
 from shadeface.errors import ShadefaceError
+from shadeface.service.client import Client
 
 WARNING = """\
-Warning: the screen will flash black and white stripes, up to three times a second, now and at
+Warning: the screen will flash black and white stripes, up to three times a second, now and at \
 each log-in. Do not go on if you, or anyone who can see it, may be sensitive to flashing light."""
 
 
@@ -26,19 +32,28 @@ def run(args: argparse.Namespace) -> int:
     if not warn_and_ask(user_of(args), args.poses, agreed=args.yes):
         print("Nothing was enrolled.")
         return 1
-    remark = client_for(args).enroll(args.look, args.poses, args.camera)
-    print(printable(f"Enrolled the look {args.look!r} for {user_of(args)}."))
+    try:
+        remark = enrol_with_guidance(client_for(args), args.look, args.poses, args.camera)
+    except KeyboardInterrupt:
+        print("\rStopped. Any look that you had is kept.")
+        raise
+    say(f"Enrolled the look {args.look!r} for {user_of(args)}, and checked that it recognises you.")
     if remark:
-        print(printable(f"The infrared camera was left out of it: {remark}"))
+        say(f"The infrared camera was left out of it: {remark}")
     return 0
+
+
+def enrol_with_guidance(client: Client, look: str, poses: int, camera: str) -> str:
+    with showing_progress() as audience:
+        return client.enroll(look, poses, camera, audience)
 
 
 def warn_and_ask(user: str, poses: int, *, agreed: bool) -> bool:
     infrared_only = user in read_configuration().infrared_only_users
-    print(f"Warning: {INFRARED_ONLY_WARNING}" if infrared_only else WARNING)
-    print("Face the screen from about half a metre.", flush=True)
+    say(f"Warning: {INFRARED_ONLY_WARNING}" if infrared_only else WARNING)
+    say("Face the screen from about half a metre, and follow the prompts.")
     if poses > 1 and not infrared_only:
-        print("Each time the stripes pause, turn your head a little, and hold still.", flush=True)
+        say("Each time the stripes pause, you will be asked to turn your head a little.")
     return agreed or _agrees()
 
 

@@ -4,8 +4,8 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine
+from contextlib import aclosing
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -45,22 +45,41 @@ class Cue:
             self.given.set()
 
     def begin(self) -> None:
-        """Before the first light. A second scan for the same request is not charged again."""
+        """Before a frame is judged. A second scan for the same request is not charged again."""
         charge, self._charge = self._charge, None
         if charge:
             charge()
 
 
-class _Feed:
-    """Keeps taking frames while the worker is busy, since a camera drops those not taken."""
+class Feed:
+    """Keeps taking frames while the worker is busy, since a camera drops those not taken.
 
-    def __init__(self) -> None:
+    The camera is on from the first use until `aclose`, and again if it is used after that.
+    """
+
+    def __init__(self, camera: Camera, *, patient: bool) -> None:
+        self.camera = camera
+        self._patient = patient
+        self._filling: asyncio.Task[None] | None = None
         self._frames: asyncio.Queue[RawFrame | CameraError] = asyncio.Queue(_MAX_WAITING_FRAMES)
+        self.began = math.inf  # the time of the first frame since the camera came on
         self.lead: deque[RawFrame] = deque()  # the last LEAD_SECONDS that `skip_until` saw
 
-    async def fill(self, camera: Camera, patient: bool) -> None:
+    def start(self) -> None:
+        self._filling = self._filling or asyncio.create_task(self._fill())
+
+    async def aclose(self) -> None:
+        filling, self._filling = self._filling, None
+        if filling:
+            filling.cancel()
+            await asyncio.gather(filling, return_exceptions=True)
+        self._frames = asyncio.Queue(_MAX_WAITING_FRAMES)
+        self.began = math.inf
+        self.lead.clear()
+
+    async def _fill(self) -> None:
         try:
-            async with camera.stream(patient=patient) as stream:
+            async with self.camera.stream(patient=self._patient) as stream:
                 async for frame in stream:
                     await self._frames.put(frame)
             raise CameraError(Obstacle.CAMERA_UNPLUGGED)
@@ -68,6 +87,7 @@ class _Feed:
             await self._frames.put(error)
 
     async def next(self) -> RawFrame:
+        self.start()
         try:
             async with asyncio.timeout(allow(_SILENCE_SECONDS)):
                 frame = await self._frames.get()
@@ -75,6 +95,7 @@ class _Feed:
             raise CameraError(Obstacle.CAMERA_STALLED) from None
         if isinstance(frame, CameraError):
             raise frame
+        self.began = min(self.began, frame.time)
         return frame
 
     async def skip_until(self, moment: float, ready: Callable[[], bool] = lambda: True) -> RawFrame:
@@ -85,42 +106,33 @@ class _Feed:
         return self.lead[-1]
 
 
-@asynccontextmanager
-async def _filming(camera: Camera, patient: bool) -> AsyncIterator[_Feed]:
-    feed = _Feed()
-    async with alongside(feed.fill(camera, patient)):
-        yield feed
-
-
 async def capture(
-    camera: Camera,
+    feed: Feed,
     screen: Screen,
     challenge: Challenge,
     prepare: Coroutine[Any, Any, object],
     meter: Meter,
     cue: Cue,
-    *,
-    patient: bool,
 ) -> AsyncGenerator[RawFrame]:
     """Frames from just before the challenge to just after it.
 
     `prepare` runs while the camera wakes, and nothing flashes until both are ready and the cue
     is given.
-    Closing the generator removes the overlay and closes the camera.
+    Closing the generator removes the overlay.
     """
     stretch = PACE.get().stretch
     shown, lead = _stretched(challenge, stretch), LEAD_SECONDS * stretch
-    async with alongside(prepare) as preparation, _filming(camera, patient) as feed:
-        first = await feed.next()
-        await feed.skip_until(first.time + lead, preparation.done)
+    async with alongside(prepare) as preparation:
+        await feed.skip_until(-math.inf)
+        await feed.skip_until(feed.began + lead, preparation.done)
         preparation.result()
-        steady = await _expose(camera, feed, meter)
+        steady = await expose(feed, meter)
         await feed.skip_until(
             steady + lead, lambda: cue.given.is_set() and screen.is_rested_for(shown)
         )
 
-        cue.begin()
         async with screen.showing(shown) as zero:
+            cue.begin()
             moment = -math.inf
             while moment < challenge.end + TAIL_SECONDS:
                 try:
@@ -137,7 +149,7 @@ def _stretched(challenge: Challenge, factor: int) -> Challenge:
     return Challenge(steps, challenge.end * factor)
 
 
-async def _expose(camera: Camera, feed: _Feed, meter: Meter) -> float:
+async def expose(feed: Feed, meter: Meter) -> float:
     """Returns the time from which frames have the exposure chosen."""
     steady = -math.inf
     for rounds_left in reversed(range(_EXPOSURE_ROUNDS)):
@@ -146,7 +158,7 @@ async def _expose(camera: Camera, feed: _Feed, meter: Meter) -> float:
             break
         if reading.blank and not rounds_left:
             raise CameraError(Obstacle.CAMERA_COVERED, "the picture is black")
-        if not (await camera.expose(0 if reading.blank else reading.level) or reading.blank):
+        if not (await feed.camera.expose(0 if reading.blank else reading.level) or reading.blank):
             break
         steady = time.monotonic() + _SETTLE_SECONDS * PACE.get().stretch
     return steady
@@ -154,7 +166,7 @@ async def _expose(camera: Camera, feed: _Feed, meter: Meter) -> float:
 
 async def film_briefly(camera: Camera, *, patient: bool) -> list[RawFrame]:
     """From the very first frame, since some infrared emitters flash only once."""
-    async with _filming(camera, patient) as feed:
+    async with aclosing(Feed(camera, patient=patient)) as feed:
         frames = [await feed.next()]
         while frames[-1].time - frames[0].time < INFRARED_SECONDS:
             frames.append(await feed.next())
@@ -164,7 +176,12 @@ async def film_briefly(camera: Camera, *, patient: bool) -> list[RawFrame]:
 async def stream_together(colour: Camera, infrared: Camera) -> bool:
     """Whether both keep sending while the other is on."""
     try:
-        async with _filming(colour, True) as one, _filming(infrared, True) as other:
+        async with (
+            aclosing(Feed(colour, patient=True)) as one,
+            aclosing(Feed(infrared, patient=True)) as other,
+        ):
+            one.start()
+            other.start()
             await one.next()
             await other.next()
             end = time.monotonic() + INFRARED_SECONDS

@@ -1,13 +1,21 @@
 """Blocking calls to the daemon, for commands."""
 
 import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from shadeface.service.bus import ACCESS_DENIED, FAILED, LIMITS_EXCEEDED, Bus, BusError
-from shadeface.service.interface import DAEMON
+from shadeface.service.guidance import Audience
+from shadeface.service.interface import DAEMON, Interface, Signature
 
 _QUERY_SECONDS = 15
+_START_SECONDS = 60
 _CHANGE_SECONDS = 600  # polkit may be waiting for a password
+_SCAN_SECONDS = 3600  # a backstop: the daemon has deadlines, which `patience` may lengthen
+_PEER = Interface("org.freedesktop.DBus.Peer", DAEMON.path, {"Ping": Signature("", "")})
+
+_Listeners = Mapping[str, Callable[..., object]]  # by the name of the signal
 
 
 class LookSummary(NamedTuple):
@@ -26,15 +34,37 @@ class Status(NamedTuple):
     keyboard: bool
 
 
+class Trial(NamedTuple):
+    outcome: str
+    reason: str
+    message: str
+    checks: dict[str, bool]
+    figures: dict[str, float]
+    picture: bytes
+
+
 class Client:
     def __init__(self, address: str, user: str) -> None:
         self._address = address
         self._user = user
 
-    def enroll(self, look: str, poses: int, camera: str = "") -> str:
+    def enroll(
+        self, look: str, poses: int, camera: str = "", audience: Audience | None = None
+    ) -> str:
         """Returns why infrared was left out, if it was."""
-        (remark,) = self._call(_CHANGE_SECONDS, "Enroll", look, poses, camera)
+        signals: _Listeners | None = None
+        if audience:
+            signals = {"Guidance": audience.guide, "Preview": audience.preview}
+        (remark,) = self._call(_SCAN_SECONDS, "Enroll", look, poses, camera, signals=signals)
         return str(remark)
+
+    def test(self, *, picture: bool = False) -> Trial:
+        pieces: list[bytes] = []
+        reply = self._call(_SCAN_SECONDS, "Test", picture, signals={"Picture": pieces.append})
+        return Trial._make([*reply, b"".join(pieces)])
+
+    def resume(self) -> None:
+        self._call(_CHANGE_SECONDS, "Resume")
 
     def looks(self) -> list[LookSummary]:
         (looks,) = self._call(_QUERY_SECONDS, "List")
@@ -49,12 +79,19 @@ class Client:
     def status(self) -> Status:
         return Status(*self._call(_QUERY_SECONDS, "Status"))
 
-    def _call(self, seconds: float, method: str, *values: object) -> list[Any]:
+    def _call(
+        self, seconds: float, method: str, *values: object, signals: _Listeners | None = None
+    ) -> list[Any]:
         async def call() -> list[Any]:
             bus = await Bus.connect(self._address)
             try:
-                async with asyncio.timeout(seconds):
-                    return await bus.call(DAEMON.name, DAEMON, method, self._user, *values)
+                with ExitStack() as listening:
+                    if signals:
+                        daemon = await _start_daemon(bus)
+                        for name, hear in signals.items():
+                            listening.enter_context(bus.hearing(daemon, DAEMON, name, hear))
+                    async with asyncio.timeout(seconds):
+                        return await bus.call(DAEMON.name, DAEMON, method, self._user, *values)
             finally:
                 await bus.close()
 
@@ -72,3 +109,10 @@ class Client:
                 "the daemon is not installed, or did not stay running; it needs "
                 "`sudo shadeface models`, and logs to `journalctl -u shadeface`"
             ) from error
+
+
+async def _start_daemon(bus: Bus) -> str:
+    """Returns its unique name, by which its signals are told from anyone else's."""
+    async with asyncio.timeout(_START_SECONDS):
+        await bus.call(DAEMON.name, _PEER, "Ping")
+        return await bus.owner_of(DAEMON.name)

@@ -4,22 +4,39 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from shadeface.errors import ShadefaceError
 from shadeface.service.agents import Agents
 from shadeface.service.bus import Bus, Handler
+from shadeface.service.enrolment import Plan, enrol
 from shadeface.service.equipment import Setup, use_first_working
 from shadeface.service.interface import DAEMON
 from shadeface.service.obstacles import UnavailableError
 from shadeface.service.parts import Parts
 from shadeface.service.policy import Caller, Policy
+from shadeface.service.report import Report
 from shadeface.service.scanner import Scanner
 from shadeface.service.store import StoredLook
 from shadeface.service.verification import Request, Verifier
 from shadeface.vision.decision import MAX_POSES
 
+_TEST = "shadeface test"  # in the journal, in place of a PAM service
+_PIECE_BYTES = 48 * 1024  # our end of the bus drops a large message unread
 _log = logging.getLogger(__name__)
+
+
+class _Enroller(NamedTuple):
+    """The caller of Enroll, who alone is shown its progress."""
+
+    bus: Bus
+    peer: str
+
+    def guide(self, step: int, steps: int, prompt: str) -> None:
+        self.bus.notify(self.peer, DAEMON, "Guidance", step, steps, str(prompt))
+
+    def preview(self, pixels: bytes, well_placed: bool) -> None:
+        self.bus.notify(self.peer, DAEMON, "Preview", pixels, well_placed)
 
 
 class Daemon:
@@ -39,6 +56,8 @@ class Daemon:
         methods: dict[str, Handler] = {
             "Verify": self._verify,
             "Succeeded": self._succeeded,
+            "Test": self._test,
+            "Resume": self._resume,
             "Enroll": self._enroll,
             "List": self._list,
             "Remove": self._remove,
@@ -69,6 +88,21 @@ class Daemon:
         with suppress(UnavailableError):
             await self._verifier.note_success(Request(caller, account, service, host))
 
+    async def _test(self, caller: Caller, user: str, picture: bool) -> Sequence[Any]:
+        account, report = self._policy.account(caller, user), Report(wants_picture=picture)
+        verdict = await self._verifier.verify(Request(caller, account, _TEST, "", report))
+        if verdict.outcome == "unavailable":  # what is withheld may be a match
+            report = Report()
+        for start in range(0, len(report.picture), _PIECE_BYTES):
+            piece = report.picture[start : start + _PIECE_BYTES]
+            self._bus.notify(caller.peer, DAEMON, "Picture", piece)
+        return *verdict, report.checks(), report.figures(for_root=caller.uid == 0)
+
+    async def _resume(self, caller: Caller, user: str) -> None:
+        account = await self._policy.account_to_change(caller, user)
+        self._parts.attempts.clear(account)
+        _log.info("resume user=%r caller=%d", account.name, caller.uid)
+
     async def _enroll(
         self, caller: Caller, user: str, name: str, poses: int, camera: str
     ) -> Sequence[str]:
@@ -78,15 +112,12 @@ class Daemon:
         self._store.check_room(account, name)
         find = partial(self._parts.setups, account, [], self._parts.configure(), camera)
 
-        async def enrol(setup: Setup) -> tuple[StoredLook, str]:
-            screen = None
-            if setup.colour:
-                screens = await self._agents.active_screens()
-                screen = await self._scanner.find_screen(account.uid, setup.colour, screens)
-            learnt = await self._scanner.enrol(account.uid, setup, screen, poses)
-            return learnt.as_look(name, setup, screen), learnt.remark
+        async def use(setup: Setup) -> tuple[StoredLook, str]:
+            screens = await self._agents.active_screens() if setup.colour else []
+            plan, audience = Plan(name, poses, setup, screens), _Enroller(self._bus, caller.peer)
+            return await enrol(self._scanner, account.uid, plan, audience)
 
-        scan = use_first_working(find, enrol, resumed=False)
+        scan = use_first_working(find, use, resumed=False)
         look, remark = await self._policy.while_present(caller, scan)
         self._store.add(account, look)
         self._parts.attempts.clear(account)  # it took the password, or root

@@ -39,7 +39,7 @@
     </method>
 
     <!--
-      Sent to the caller of Verify alone. It is never a verdict.
+      Sent to the caller of Verify or Test alone. It is never a verdict.
       stage: waking (the request is admitted), gesture (two taps of Ctrl are awaited), or tapped.
       message: a sentence to show to the user, or empty.
       seconds: the longest that this stage can last.
@@ -61,8 +61,39 @@
     </method>
 
     <!--
+      Verify, for a verdict that opens nothing: no gesture is needed, and no use need be on. It
+      counts towards the pause, and obeys it.
+      picture: whether to make one. Only root and the active seat's user may ask.
+      checks: whether each that was made passed: response, relief, shade, appearance, infrared.
+      figures: any of level, strength, eye_span and speed; and, for root alone, every score.
+    -->
+    <method name="Test">
+      <arg name="user" type="s" direction="in"/>
+      <arg name="picture" type="b" direction="in"/>
+      <arg name="outcome" type="s" direction="out"/>
+      <arg name="reason" type="s" direction="out"/>
+      <arg name="message" type="s" direction="out"/>
+      <arg name="checks" type="a{sb}" direction="out"/>
+      <arg name="figures" type="a{sd}" direction="out"/>
+    </method>
+
+    <!--
+      Sent to the caller of Test alone, before the reply. The pieces, in order, are a PNG of the
+      camera's view and the relief.
+    -->
+    <signal name="Picture">
+      <arg name="piece" type="ay" direction="out"/>
+    </signal>
+
+    <!-- Clear the user's count of misses. It takes the same right as enrolling. -->
+    <method name="Resume">
+      <arg name="user" type="s" direction="in"/>
+    </method>
+
+    <!--
       Scan 1 to 5 poses and keep them as a look, replacing any of the same name. Nothing changes
-      unless every pose is good. The caller must first warn the user that the screen will flash.
+      unless every pose is good and the look then passes a scan. The caller must first warn the
+      user that the screen will flash.
       look: 1 to 40 printable characters. A user has at most 5 looks.
       camera: its identity, or empty for the first that works.
       remark: why an infrared camera beside it was left out of the look, or empty.
@@ -74,6 +105,27 @@
       <arg name="camera" type="s" direction="in"/>
       <arg name="remark" type="s" direction="out"/>
     </method>
+
+    <!--
+      Sent to the caller of Enroll alone, whenever it changes.
+      step: from 1 to steps. Each is a pose, but the last is the check.
+      prompt: a sentence to show to the user.
+    -->
+    <signal name="Guidance">
+      <arg name="step" type="u" direction="out"/>
+      <arg name="steps" type="u" direction="out"/>
+      <arg name="prompt" type="s" direction="out"/>
+    </signal>
+
+    <!--
+      Sent to the caller of Enroll alone, about ten times a second while it waits for a pose.
+      pixels: 60 rows of 80 RGB pixels, mirrored.
+      well_placed: whether a face is in the centre, at a good distance.
+    -->
+    <signal name="Preview">
+      <arg name="pixels" type="ay" direction="out"/>
+      <arg name="well_placed" type="b" direction="out"/>
+    </signal>
 
     <!--
       Each look's name, its colour camera, when it was enrolled (seconds since 1970), and its
@@ -97,7 +149,7 @@
     <!--
       camera: the identity of the one that a scan would try first, or empty when none is usable.
       agent: whether the active seat's screen can be painted.
-      last_reason: that of the user's last Verify since the daemon started, or empty.
+      last_reason: that of the user's last Verify or Test since the daemon started, or empty.
       paused: whether too many scans have failed since the user last got in.
       keyboard: whether there is one on which the gesture would count.
     -->

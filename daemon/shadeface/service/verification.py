@@ -31,6 +31,7 @@ from shadeface.service.occasions import (
 )
 from shadeface.service.parts import Parts
 from shadeface.service.policy import Caller, Policy
+from shadeface.service.report import Report
 from shadeface.service.scanner import SCAN_SECONDS, Scanner
 from shadeface.service.screens import enrolled_screen
 from shadeface.service.seat import Session
@@ -45,6 +46,7 @@ class Request(NamedTuple):
     account: Account
     service: str
     remote_host: str
+    trial: Report | None = None  # to be filled in, for a scan that no PAM service asked for
 
 
 class Verdict(NamedTuple):
@@ -97,7 +99,7 @@ class Verifier:
 
     async def note_success(self, request: Request) -> None:
         """A locker is not root, so its word is taken: but only at the seat, for its own user."""
-        occasions = self._occasions(request.service, self._parts.configure())
+        occasions = self._occasions(request, self._parts.configure())
         if request.caller.uid != 0:
             occasions &= {Occasion.LOCK_SCREEN, Occasion.TRIAL}
             check_host(request.service, request.remote_host)
@@ -122,7 +124,7 @@ class Verifier:
 
     async def _admit(self, request: Request) -> _Admitted:
         """Those who hear nothing of face log-in are turned away first."""
-        caller, account, service, remote_host = request
+        caller, account, service, remote_host, trial = request
         check_host(service, remote_host)
         if not self._parts.is_open(account.name):
             raise UnavailableError(Obstacle.ACCOUNT_SHUT)
@@ -132,18 +134,20 @@ class Verifier:
             configuration = self._parts.configure()
         except (StoreError, ConfigurationError) as error:
             raise UnavailableError(Obstacle.FAULT, str(error)) from error
-        occasions = self._occasions(service, configuration)
+        occasions = self._occasions(request, configuration)
         whereabouts = await self._locate(caller)
         occasion = choose_occasion(occasions, service, account, whereabouts)
+        if trial and trial.wants_picture:
+            _check_may_see_camera(whereabouts)
         self._policy.check_no_change_pending(account, service)
         self._parts.attempts.check(account)
         self._report(caller, "waking", SCAN_SECONDS)
         return _Admitted(request, occasion, whereabouts.active, looks, configuration)
 
-    def _occasions(self, service: str, configuration: Configuration) -> set[Occasion]:
-        if service == self._parts.trial_service:
+    def _occasions(self, request: Request, configuration: Configuration) -> set[Occasion]:
+        if request.trial or request.service == self._parts.trial_service:
             return {Occasion.TRIAL}
-        return occasions_of(service, configuration)
+        return occasions_of(request.service, configuration)
 
     async def _locate(self, caller: Caller) -> Whereabouts:
         seat = self._parts.seat
@@ -155,7 +159,7 @@ class Verifier:
         return Whereabouts(caller.uid, session, seat.is_on_foreground_console(pid), active)
 
     async def _scan_after_gesture(self, admitted: _Admitted, cue: Cue) -> Reason:
-        caller, account, _, _ = admitted.request
+        caller, account, *_ = admitted.request
         if self._parts.keyboards is None:
             raise UnavailableError(Obstacle.NO_KEYBOARD)
 
@@ -169,12 +173,13 @@ class Verifier:
             return await asyncio.Future[Reason]()
 
         named = admitted.configuration.virtual_keyboards
-        with self._parts.keyboards.listening(account, named) as strokes:
+        seated = admitted.active.uid if admitted.active else 0
+        with self._parts.keyboards.listening(account, named, seated) as strokes:
             watch = self._intent.watch(strokes, tapped)
             return await first_of(watch, self._scan(admitted, cue), prompt())
 
     def _scan(self, admitted: _Admitted, cue: Cue) -> Coroutine[Any, Any, Reason]:
-        (caller, account, service, _), occasion = admitted.request, admitted.occasion
+        (caller, account, service, _, trial), occasion = admitted.request, admitted.occasion
 
         async def use(setup: Setup) -> Reason:
             screen = None
@@ -183,7 +188,7 @@ class Verifier:
             else:
                 screens = await self._agents.screens_of(admitted.active, occasion)
                 screen = enrolled_screen(setup.screen, screens)
-            scan = partial(self._scanner.verify, account.uid, setup, screen, cue)
+            scan = partial(self._scanner.verify, account.uid, setup, screen, cue, trial or Report())
             if occasion in (Occasion.LOCK_SCREEN, Occasion.LOG_IN):
                 return await self._pacing.run(service, caller.peer, admitted.active, scan)
             return await scan()
@@ -193,3 +198,9 @@ class Verifier:
 
     def _report(self, caller: Caller, stage: str, seconds: float, message: str = "") -> None:
         self._bus.notify(caller.peer, DAEMON, "Progress", stage, message, math.ceil(allow(seconds)))
+
+
+def _check_may_see_camera(caller: Whereabouts) -> None:
+    """logind gives the camera to the seat's own user, and the daemon gives it to nobody else."""
+    if caller.uid != 0 and not (caller.active and caller.uid == caller.active.uid):
+        raise UnavailableError(Obstacle.NOT_AT_SEAT, "only the seat's user may have a picture")

@@ -2,9 +2,10 @@
 
 Every packet from the daemon gets one reply. A frame is {"frame"} + pixels, and {} ends them.
 
-    {"job": "verify", "challenge", "sizes"} + templates  ->  {}
+    {"job": "verify", "challenge", "sizes", "picture"}
+                                            + templates  ->  {}
         each frame                                       ->  {"level", "evidence": null or {...}}
-        {}                                               ->  {}
+        {}                                               ->  {}, + a PNG if a picture was wanted
     {"job": "pose", "challenge", "first"}                ->  {}
         each frame                                       ->  {"level"}
         {}                                               ->  {} or {"refused": reason}
@@ -14,6 +15,9 @@ Every packet from the daemon gets one reply. A frame is {"frame"} + pixels, and 
         each frame -> {}, then {}                        ->  {"score": null or a number}
     {"job": "learn-infrared", "captures"}                ->  {}
         for each capture, its frames and {}; the last {} ->  {} + template, or {"refused": reason}
+    {"job": "load"}                                      ->  {}, once the worker is ready
+    {"job": "meter", "meter"} + pixels                   ->  {"level", "blank"}
+    {"job": "view", "view"} + pixels                     ->  {"place": null or {...}} + a preview
 
 Before a challenge's frames, {"meter"} + pixels gets {"level", "blank"}. A damaged frame gets {}.
 """
@@ -24,6 +28,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from io import BufferedIOBase
 from pathlib import Path
@@ -34,7 +39,9 @@ from shadeface.camera.metering import Meter, is_blank
 from shadeface.errors import EnrolmentRefusedError, MalformedInputError, ShadefaceError
 from shadeface.light.challenge import Challenge
 from shadeface.service.confinement import confine
+from shadeface.service.views import place_of, preview_of, sheet_of
 from shadeface.service.wire import Channel, Packet, unpack_frame, unpack_templates
+from shadeface.vision.arrays import Pixels
 from shadeface.vision.cohort import cohort
 from shadeface.vision.enrolment import combine, learn_pose, sight
 from shadeface.vision.faces import FaceModels, load_models
@@ -43,6 +50,7 @@ from shadeface.vision.recording import Frame
 from shadeface.vision.response import decoy_signals
 from shadeface.vision.scan import Scan
 from shadeface.vision.template import Look, Pose
+from shadeface.vision.tracking import unclipped_light
 
 T = TypeVar("T")
 _DONE = Packet({})
@@ -55,13 +63,16 @@ class _Jobs:
         self._poses: list[Pose] = []
 
     def serve(self) -> None:
-        jobs = {
+        jobs: dict[str, Callable[[Packet], Packet]] = {
             "verify": self._verify,
             "pose": self._pose,
             "glow": self._glow,
             "combine": self._combine,
             "score-infrared": self._score_infrared,
             "learn-infrared": self._learn_infrared,
+            "load": lambda _request: _DONE,
+            "meter": partial(_about_frame, self._meter),
+            "view": partial(_about_frame, self._view),
         }
         while True:
             request = self._channel.receive()
@@ -75,10 +86,23 @@ class _Jobs:
         looks = [Look.from_bytes(template) for template in unpack_templates(request)]
         scan = Scan(Challenge.from_json(request.header["challenge"]), looks, self._models)
         findings: dict[str, object] = {}
+        best_lit: list[Pixels] = []
         for frame in self._frames(findings):
             evidence = scan.add(frame)
             findings["evidence"] = None if evidence is None else evidence.to_json()
-        return _DONE
+            if request.header.get("picture"):
+                best_lit = [max([*best_lit, frame.image], key=unclipped_light)]
+        return Packet({}, sheet_of(best_lit[0], scan.pictures())) if best_lit else _DONE
+
+    def _meter(self, image: Pixels) -> Packet:
+        meter = Meter(self._models)
+        meter.aim(image)
+        return Packet({"level": meter.level(image), "blank": is_blank(image)})
+
+    def _view(self, image: Pixels) -> Packet:
+        landmarks = self._models.find(image)
+        place = None if landmarks is None else place_of(image, landmarks)._asdict()
+        return Packet({"place": place}, preview_of(image))
 
     def _pose(self, request: Packet) -> Packet:
         if request.header["first"]:
@@ -146,9 +170,16 @@ class _Jobs:
             yield next(iter(packet.header)), packet
 
 
+def _about_frame(study: Callable[[Pixels], Packet], request: Packet) -> Packet:
+    try:
+        return study(to_bgr(unpack_frame(request, request.header["job"])))
+    except MalformedInputError:
+        return _DONE
+
+
 def _load(folder: Path | None) -> FaceModels:
     """Read all that a job will need: the worker's own user may not reach the package."""
-    for part in ("fft", "ma", "random"):  # NumPy would import these on first use
+    for part in ("ma", "random"):  # NumPy would import these on first use
         import_module(f"numpy.{part}")
     cohort()
     decoy_signals()

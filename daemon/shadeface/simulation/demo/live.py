@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shadeface.camera.discovery import Cameras
-from shadeface.cli.enroll import warn_and_ask
+from shadeface.cli.enroll import enrol_with_guidance, warn_and_ask
 from shadeface.cli.running import printable
 from shadeface.errors import ShadefaceError
 from shadeface.simulation.demo.children import private_folder
@@ -54,7 +54,7 @@ def _enrol(venue: Venue, options: Options) -> bool:
                 f"cannot make {str(options.record)!r}: {error.strerror}"
             ) from error
     try:
-        remark = venue.client.enroll("demo", POSES, options.camera)
+        remark = enrol_with_guidance(venue.client, "demo", POSES, options.camera)
     finally:  # a refusal is what a bug report needs most
         _keep(venue, options, "enrolment")
     _say("Enrolled, until this demo ends." + (remark and f" Infrared was left out: {remark}"))

@@ -17,12 +17,22 @@ class _TapedChannel(Channel):
     def __init__(self, stream: BufferedIOBase, tape: BufferedIOBase) -> None:
         super().__init__(stream)
         self._tape = tape
+        self._job = ""
+        self._is_checking = False
 
     def receive(self) -> Packet:
         packet = super().receive()
+        self._job = packet.header.get("job", self._job)
+        # A log-in starts the tape afresh. Enrolment's own check, which follows framing, must not.
+        if self._job == "view":
+            self._is_checking = True
+        if self._job in ("load", "meter", "view") or (self._job == "verify" and self._is_checking):
+            self._is_checking &= bool(packet.header)
+            return packet
         if packet.header.get("job") == "verify" or packet.header.get("first"):
             self._tape.seek(0)
             self._tape.truncate()
+        self._is_checking = False
         Channel(self._tape).send(packet)
         return packet
 
