@@ -51,17 +51,17 @@ class Keyboards:
         self._nodes = nodes
 
     def has_any(self, account: Account, named: Collection[str]) -> bool:
-        return any(device.is_keyboard for device in self._devices(account, named))
+        return any(device.is_keyboard for device in self._devices({account.uid}, named))
 
     @contextmanager
     def listening(
-        self, account: Account, named: Collection[str]
+        self, account: Account, named: Collection[str], seated: int = 0
     ) -> Iterator[asyncio.Queue[Stroke]]:
-        """`named` are the keyboards that the administrator trusts in spite of all."""
+        """`named` are trusted in spite of all. `seated` is the uid of the active session."""
         loop, strokes = asyncio.get_running_loop(), asyncio.Queue[Stroke]()
         descriptors, keyboards = [], 0
         try:
-            for device in self._devices(account, named):
+            for device in self._devices({account.uid, seated}, named):
                 with suppress(OSError):  # it has just been unplugged
                     descriptors.append(os.open(device.node, os.O_RDONLY | os.O_NONBLOCK))
                     for _ in range(_keys_held(descriptors[-1])):
@@ -76,7 +76,7 @@ class Keyboards:
                 loop.remove_reader(descriptor)
                 loop.run_in_executor(None, os.close, descriptor)  # each waits for the kernel's RCU
 
-    def _devices(self, account: Account, named: Collection[str]) -> list[_Device]:
+    def _devices(self, uids: set[int], named: Collection[str]) -> list[_Device]:
         devices = []
         for entry in sorted(self._system.glob("class/input/event*")):
             node = self._nodes / entry.name
@@ -85,7 +85,8 @@ class Keyboards:
                 name = (entry / "device/name").read_text(errors="replace").strip()
                 virtual = entry.resolve().is_relative_to(self._system / "devices/virtual")
                 if keys >> _LEFT_CTRL & 1 and (
-                    name in named or not (virtual or _is_writable_by(account, node))
+                    name in named
+                    or not (virtual or any(_may_write(uid, node) for uid in uids - {0}))
                 ):
                     devices.append(_Device(node, True))
                 elif keys >> _LEFT_BUTTON & 1 and not keys >> _LEFT_CTRL & 1:
@@ -98,13 +99,13 @@ def _bitmap(text: str) -> int:
     return sum(int(word, 16) << bits * place for place, word in enumerate(reversed(text.split())))
 
 
-def _is_writable_by(account: Account, node: Path) -> bool:
+def _may_write(uid: int, node: Path) -> bool:
     """Events written to a keyboard's node come back as its own."""
-    status = node.stat()
-    groups = os.getgrouplist(account.name, pwd.getpwuid(account.uid).pw_gid)
+    status, user = node.stat(), pwd.getpwuid(uid)
+    groups = os.getgrouplist(user.pw_name, user.pw_gid)
     listed = "system.posix_acl_access" in os.listxattr(node)
-    return account.uid != 0 and bool(
-        status.st_uid == account.uid
+    return bool(
+        status.st_uid == uid
         or status.st_mode & stat.S_IWOTH
         or (status.st_mode & stat.S_IWGRP and (status.st_gid in groups or listed))
     )
