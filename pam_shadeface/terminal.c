@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* After a stray key, the program's own prompt takes over, and with it the program's time-out. */
+#define IDLE_MILLISECONDS 60000
+
 struct terminal terminal_open(void)
 {
     struct terminal terminal = {.fd = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC)};
@@ -35,8 +38,11 @@ int terminal_hush(struct terminal *terminal)
 bool terminal_has_input(const struct terminal *terminal, int milliseconds)
 {
     struct pollfd input = {.fd = terminal->fd, .events = POLLIN};
+    int ready = 0;
 
-    return terminal->hushed && poll(&input, 1, milliseconds) > 0;
+    while (terminal->hushed && (ready = poll(&input, 1, milliseconds)) < 0 && errno == EINTR)
+        continue;
+    return ready > 0;
 }
 
 static bool is_key(const struct terminal *terminal, char key, int role)
@@ -75,12 +81,7 @@ static size_t edit(const struct terminal *terminal, char key, char *line, size_t
 /* One byte at a time, so that what follows the line stays for the shell. */
 static bool read_key(const struct terminal *terminal, char *key)
 {
-    ssize_t count;
-
-    do
-        count = read(terminal->fd, key, 1);
-    while (count < 0 && errno == EINTR);
-    return count == 1;
+    return terminal_has_input(terminal, IDLE_MILLISECONDS) && read(terminal->fd, key, 1) == 1;
 }
 
 bool terminal_read_password(struct terminal *terminal, char *line, size_t size)
