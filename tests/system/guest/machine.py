@@ -24,6 +24,7 @@ CHECKOUT, PACKAGES = "/mnt/checkout", "/mnt/packages"
 PYTHON = f"env PYTHONPATH={CHECKOUT}/daemon:{CHECKOUT}:{PACKAGES} python3"
 _BOOT_SECONDS = 600
 _KEY_NAMES = {" ": "spc", "\n": "ret", "-": "minus", "/": "slash", ".": "dot", "=": "equal"}
+_KEY_NAMES |= {";": "semicolon", "$": "shift-4", "?": "shift-slash", "_": "shift-minus"}
 
 
 class Result(NamedTuple):
@@ -117,8 +118,9 @@ def boot(children, folder, *qemu_arguments):
     image = cached_image()
     shares = {CHECKOUT: ROOT, PACKAGES: sysconfig.get_path("platlib")}
     command = [
-        # /dev/kvm may exist and hang; without `-cpu max`, NumPy dies silently.
-        *["qemu-system-x86_64", "-accel", "tcg", "-cpu", "max", "-M", "q35", "-m", "1536"],
+        # /dev/kvm may exist and hang. NumPy dies on the default CPU, and on QEMU 7.2's AVX2,
+        # which misreads a gather indexed by ymm4.
+        *["qemu-system-x86_64", "-accel", "tcg", "-cpu", "max,avx2=off", "-M", "q35", "-m", "1536"],
         *["-nic", "none", "-vga", "std", "-display", "none", "-no-reboot"],
         *["-kernel", image / "vmlinuz", "-initrd", image / "initrd.img"],
         *["-append", "root=/dev/vda rw console=ttyS0 quiet mitigations=off no_timer_check"],
