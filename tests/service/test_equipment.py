@@ -206,6 +206,17 @@ async def test_enrolment_takes_the_camera_named_and_the_infrared_beside_it(rig, 
     assert kept.infrared_template == b"infrared"
 
 
+@pytest.mark.parametrize(("scores", "kept"), [([0, 1], "infrared"), ([0, 0, 0], "")])
+async def test_infrared_is_kept_only_if_it_passes_the_check(rig, infrared, scores, kept):
+    infrared.obstacle = lambda: rig.camera.is_on and Obstacle.CAMERA_BUSY
+    rig.password_given.put_nowait(True)
+    async with rig.running(scores=scores):
+        (remark,) = await rig.call("Enroll", ME.name, "usual", 2, "")
+    (look,) = rig.store.looks(ME)
+    assert (look.infrared_camera, look.infrared_template) == (kept, kept.encode())
+    assert ("did not recognise" in remark) == (not kept)
+
+
 async def test_enrolment_says_why_it_left_infrared_out(rig, infrared):
     infrared.obstacle = lambda: rig.camera.is_on and Obstacle.CAMERA_BUSY
     rig.password_given.put_nowait(True)

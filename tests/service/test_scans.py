@@ -8,6 +8,8 @@ from itertools import pairwise
 import pytest
 
 from shadeface.camera import CameraError
+from shadeface.errors import ShadefaceError
+from shadeface.service.attempts import MAX_MISSES
 from shadeface.service.bus import BusError
 from shadeface.service.interface import AGENT
 from shadeface.service.obstacles import Obstacle
@@ -44,7 +46,7 @@ async def test_a_worker_that_dies_mid_scan_is_a_fault(rig):
         assert not rig.camera.is_on
 
 
-async def test_a_camera_that_stops_mid_scan_counts_as_no_miss(rig):
+async def test_a_camera_that_stops_mid_scan_ends_it(rig):
     rig.enrol()
     async with rig.running(None):
         rig.camera.unplugged = lambda: rig.painter.showing
@@ -60,6 +62,20 @@ async def test_a_busy_camera_causes_no_flash(rig):
         assert rig.painter.changes == []
         rig.camera.failure = None
         assert await rig.verify() == ACCEPTED
+
+
+async def test_an_agent_that_shows_nothing_causes_no_miss(rig, monkeypatch):
+    async def broken(_screen, _locked):
+        raise ShadefaceError("no display")
+
+    rig.enrol()
+    async with rig.running("stranger"):
+        with monkeypatch.context() as patch:
+            patch.setattr(rig.painter, "prepare", broken)
+            for _ in range(MAX_MISSES):
+                assert await rig.verify() == ("unavailable", "no-agent")
+        assert not rig.attempts.is_paused(ME)
+        assert await rig.verify() == ("refused", "stranger")
 
 
 async def test_only_a_sound_look_from_this_camera_is_used(rig):

@@ -87,19 +87,23 @@ def test_the_owner_passes_only_in_both_cameras_and_compare_reads_the_recordings(
     assert output.index("will show your face") < output.index("will flash")
     assert kept.stat().st_mode & 0o077 == 0
 
+    assert not (kept / "enrolment-3").exists()  # the check is no pose
     enrolled = [f"--enrolled={kept}/enrolment-{number}" for number in (1, 2)]
     main(["compare", models, "--json", *enrolled, *(f"{kept}/attempt-{n}" for n in (1, 2, 3))])
     by_colour = [json.loads(line)["accepted"] for line in capsys.readouterr().out.splitlines()]
     assert by_colour == [True, False, True]
 
 
-def test_the_confined_worker_opens_no_file_for_mjpeg_or_infrared(models_dir):
+def test_the_confined_worker_opens_no_file_for_mjpeg_a_preview_or_infrared(models_dir):
     frames = [
         RawFrame(time, 640, 360, "MJPG", cv2.imencode(".jpg", image)[1].tobytes())
         for time, image, _ in in_infrared(OWNER)
     ]
     frames[-1] = frames[-1]._replace(data=b"damaged")
-    job = [Packet({"job": "learn-infrared", "captures": 1}), *map(pack_frame, frames), Packet({})]
+    view = pack_frame(frames[0], "view")
+    view.header["job"] = "view"
+    job = [view, Packet({"job": "learn-infrared", "captures": 1})]
+    job += [*map(pack_frame, frames), Packet({})]
     *opened, template_size = subprocess.check_output(
         [sys.executable, "-c", WATCHED_WORKER, f"--models={models_dir}"],
         input=b"".join(packet.encode() for packet in job),

@@ -26,6 +26,7 @@ from shadeface.reasons import Reason
 from shadeface.service.gesture import PROMPT
 
 _FOLDERS = (Path("/etc/pam.d"), Path("/usr/lib/pam.d"))
+_TAPS_ONLY = "Tap Ctrl twice for face."  # a password typed here would land in the shell
 _PROMPTS = (pam.PAM_PROMPT_ECHO_OFF, pam.PAM_PROMPT_ECHO_ON)
 
 
@@ -54,7 +55,7 @@ def attempt(service: str, user: str, folder: Path | None, show: Callable[[str], 
                 for event in map(json.loads, child.stdout or ()):
                     if "message" in event:
                         messages.append(event["message"])
-                        show(printable(event["message"]))
+                        show(_TAPS_ONLY if messages[-1] == PROMPT else printable(messages[-1]))
                     else:
                         ending = event
             finally:

@@ -15,7 +15,7 @@ from shadeface.service.guidance import (
 Colour = tuple[int, int, int]
 RESET = "\x1b[0m"
 # The Linux console has 16 colours, and some of its fonts have no half blocks.
-_SHADES = [(37, " "), (90, "░"), (90, "▒"), (37, "░"), (37, "▒"), (97, "▒"), (37, "█"), (97, "█")]
+_SHADES = [(37, " "), (90, "░"), (37, "░"), (37, "▒"), (97, "▒"), (37, "█"), (97, "█")]
 _GREEN, _YELLOW = 2, 3
 
 
@@ -51,7 +51,7 @@ def _in_half_blocks(
 
 def _in_shades(image: Image.Image, columns: int, rows: int, guide: int) -> list[str]:
     small = image.convert("L").resize((columns, rows), Image.Resampling.BOX)
-    data, oval = ImageOps.autocontrast(small, cutoff=1).tobytes(), _oval(columns, rows)
+    data, oval = ImageOps.autocontrast(small, cutoff=(1, 10)).tobytes(), _oval(columns, rows)
 
     def cell(x: int, y: int) -> str:
         shade = _SHADES[data[y * columns + x] * len(_SHADES) // 256]

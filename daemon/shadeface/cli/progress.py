@@ -12,7 +12,8 @@ from shadeface.service.guidance import Audience
 
 _TEXT_ROWS = 2
 _MOST_ROWS = 32
-_LEAST_SIZE = os.terminal_size((30, 10))
+_KEPT_ROWS = 6  # so that the warning stays in sight
+_LEAST_SIZE = os.terminal_size((30, 14))
 _BAR_CELLS = 4  # for each step
 _SAVE_CURSOR, _RESTORE_CURSOR, _ERASE_RIGHT, _ERASE_BELOW = "\x1b7", "\x1b8", "\x1b[K", "\x1b[J"
 
@@ -90,7 +91,7 @@ class _Panel:
         self._is_due = False
         columns, lines = shutil.get_terminal_size()
         if not self._rows:
-            self._rows = min(lines - 1, _MOST_ROWS)
+            self._rows = min(max(lines - _KEPT_ROWS, _TEXT_ROWS), _MOST_ROWS)
             _write("\n" * self._rows + f"\x1b[{self._rows}A{_SAVE_CURSOR}")
         rows = [self._progress[: columns - 1], f"\x1b[1m{self._prompt[: columns - 1]}\x1b[0m"]
         room = min(self._rows, lines - 1) - _TEXT_ROWS

@@ -23,7 +23,7 @@ from shadeface.vision.decision import FAINT
 _QUESTIONS = {
     "response": "Did the stripes light the face?",
     "relief": "Is it solid, and not a picture?",
-    "shade": "Has it your shape and texture?",
+    "shade": "Are the shape and skin yours?",
     "appearance": "Does it look like you?",
     "infrared": "Is it you in infrared?",
 }
@@ -85,7 +85,7 @@ def _test_service(args: argparse.Namespace) -> int:
     user, began = account_of(args).pw_name, time.monotonic()
     pam_trial.check_service(args.service, args.pam_folder)
     if not args.json:
-        say(f"Asking PAM as {args.service} would. Type no password: none is read.")
+        say(f"Asking PAM as {args.service} would. No password is needed, or read.")
     result = pam_trial.attempt(args.service, user, args.pam_folder, show)
     seconds = time.monotonic() - began
     if args.json:
@@ -113,7 +113,7 @@ def _show(trial: Trial, seconds: float) -> None:
 def _describe_light(figures: Mapping[str, float]) -> Iterator[str]:
     if (share := figures.get("strength")) is not None:
         remark = " (faint)" if share <= FAINT else ""
-        yield f"{min(max(share, 0), 1):.0%} of it came from the screen{remark}"
+        yield f"{min(max(share, 0), 1):.0%} from the screen{remark}"
     if (level := figures.get("level")) is not None:
         yield f"exposure peaked at {level:.0%}" + (" (clipped)" if level >= _CLIPPED else "")
 

@@ -77,6 +77,7 @@ class _Sitting:
         self._not_before = 0.0
 
     async def run(self) -> tuple[StoredLook, str]:
+        self._announce(POSES[0], MOVING_SECONDS)
         try:
             if self._setup.colour:
                 screen = await self._with_stripes(self._setup.colour)
@@ -121,7 +122,6 @@ class _Sitting:
 
     async def _with_infrared_alone(self, camera: Camera) -> str:
         """With no preview, in which the emitter would flicker."""
-        self._say(Prompt.STRAIGHT)
         for pose in range(self._plan.poses):
             await self._settle(None)
             self._captures.append(await film_briefly(camera, patient=True))

@@ -1,5 +1,6 @@
 """Real processes from libpam to the pixels, with the simulated camera."""
 
+import json
 import os
 import signal
 import subprocess
@@ -9,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from shadeface.reasons import Reason
 from shadeface.simulation.demo.stage import open_stage
@@ -79,6 +81,53 @@ def test_a_print_cannot_be_enrolled(stage):
     assert refusal.returncode == 2
     assert refusal.stderr.startswith("shadeface-enroll: enrolment refused (flat)")
     assert [look.name for look in stage.client.looks()] == ["usual"]
+
+
+def test_a_test_tells_the_owner_from_a_print_and_saves_a_private_picture(stage, tmp_path):
+    stage.seat(OWNER)
+    picture = tmp_path / "seen.png"
+    owner = command(stage, "main", "test", "--json", f"--picture={picture}")
+    assert owner.returncode == 0, owner.stdout + owner.stderr
+    names = ("response", "relief", "shade", "appearance")
+    assert json.loads(owner.stdout)["checks"] == dict.fromkeys(names, True)
+    assert picture.stat().st_mode & 0o777 == 0o600
+    with Image.open(picture) as sheet:
+        sheet.load()
+        assert sheet.width > 2.5 * sheet.height  # the maps are beside the frame
+    stage.seat(PRINT)
+    printed = command(stage, "main", "test")
+    assert printed.returncode == 1
+    assert ["relief", "FAIL"] in [line.split()[:2] for line in printed.stdout.splitlines()]
+
+
+def test_an_interrupted_enrolment_clears_its_preview_and_keeps_the_look(stage):
+    stage.seat(replace(OWNER, distance=0.8))
+    before = stage.layout.store().looks(ME)
+    options = ["--yes", "--look=usual", "--bus", stage.layout.bus_address, "--user", ME.name]
+    terminal = {"TERM": "xterm", "LINES": "24", "COLUMNS": "80", "PYTHONUTF8": "1", "NO_COLOR": ""}
+    ours, theirs = os.openpty()
+    with (
+        os.fdopen(ours, "rb", buffering=0) as screen,
+        subprocess.Popen(
+            [sys.executable, "-m", "shadeface.cli.enroll", *options],
+            stdout=theirs,
+            env=os.environ | terminal,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as enrolling,
+    ):
+        os.close(theirs)
+        shown = b""
+        while b"Come closer." not in shown:
+            shown += screen.read(1 << 16)
+        enrolling.send_signal(signal.SIGINT)
+        while b"is kept" not in shown:
+            shown += screen.read(1 << 16)
+    assert enrolling.returncode == 130
+    assert shown.index(b"will flash") < shown.index("▀".encode())
+    assert b"\x1b[0m\x1b8\x1b[J\rStopped" in shown
+    assert stage.layout.store().looks(ME) == before
+    stage.seat(OWNER)
+    wait_for(lambda: stage.log_in()[1] != "busy")
 
 
 @needs_root
