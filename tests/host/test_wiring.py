@@ -159,6 +159,14 @@ def test_a_second_factor_in_a_service_that_includes_the_edited_one_is_kept(root,
     assert libpam.admits("kde", face="success")
 
 
+@pytest.mark.parametrize("distribution", ["fedora"])
+def test_an_absolute_link_is_followed_within_the_root(root, enable):
+    (root / "etc/pam.d/system-auth").unlink()
+    (root / "etc/pam.d/system-auth").symlink_to("/etc/authselect/system-auth")
+    assert enable("sudo")[0] == 0
+    assert "pam_faillock.so preauth" in (root / "etc/pam.d/sudo").read_text()
+
+
 def test_a_link_is_not_edited(root, enable):
     (root / "etc/pam.d/sudo").unlink()
     (root / "etc/pam.d/sudo").symlink_to("system-auth")

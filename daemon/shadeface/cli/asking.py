@@ -29,6 +29,9 @@ def agrees(question: str, default: bool) -> bool:
             answer = input(f"{question} [{'Y/n' if default else 'y/N'}] ").strip().lower()
             if answer in answers:
                 return answers[answer]
+    except KeyboardInterrupt:
+        print()
+        raise
     except EOFError:
         print()
         raise ShadefaceError("there was no answer; with --yes, nothing is asked") from None

@@ -55,6 +55,7 @@ class Choice:
                 say(f"{use} is not offered: {cause}.")
                 continue
             if use is Use.LOG_IN:
+                print()
                 say(KEYRING)
             if agrees(_QUESTIONS[use], default=use is not Use.LOG_IN and not self._on):
                 chosen.append(use)

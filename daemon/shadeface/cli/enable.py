@@ -6,6 +6,7 @@ The exit status is 1 if a use was left off.
 
 import argparse
 import difflib
+import json
 from collections.abc import Collection
 from pathlib import Path
 from pwd import struct_passwd
@@ -47,6 +48,8 @@ def run(args: argparse.Namespace) -> int:
     on = turn_on(args.root, account_of(args), uses, ask=not args.yes)
     if Use.LOG_IN in uses and Use.LOG_IN in on:
         say(KEYRING)
+    if {Use.SUDO, Use.POLKIT}.intersection(uses, on):
+        say("When sudo or polkit asks, tap Ctrl twice and look at the screen.")
     return 0 if {*uses} <= {*on} else 1
 
 
@@ -80,7 +83,7 @@ def turn_on(root: Path, user: struct_passwd, uses: Collection[Use], *, ask: bool
     greeter_file = gnome.greeter_file(root) if with_gdm else None
     changes = _describe(plan)
     if {*chosen} != {*configuration.uses}:
-        changes.append(f"{configuration_file(root)}:\n  uses = {', '.join(chosen)}")
+        changes.append(f"{configuration_file(root)}:\n  uses = {json.dumps(chosen)}")
     if greeter_file and not gnome.is_on_for_greeter(root):
         changes.append(f"{greeter_file}:\n  loads the GNOME Shell extension in GDM")
     if changes:

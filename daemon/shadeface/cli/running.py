@@ -29,6 +29,9 @@ def run_command(program: str, command: Command, args: argparse.Namespace) -> int
     except BrokenPipeError:  # as with `| head`; the flush at exit must not fail again
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OSError as error:  # such as a full disk
+        print(f"{program}: {printable(str(error))}", file=sys.stderr)
+        return 2
     return status
 
 

@@ -127,7 +127,7 @@ class _Setup:
 
     def prove(self) -> None:
         _heading(3, "Proving that it recognises you")
-        if self._ask and not agrees("The screen will flash once more. Ready?", default=True):
+        if self._ask and not agrees("The screen will flash for a second. Ready?", default=True):
             raise ShadefaceError("no scan was made.")
         while self._run("test"):
             if not self._tries_again():
@@ -171,6 +171,8 @@ class _Setup:
 
     def _start_agent(self) -> None:
         where = f"Run setup at the machine, on {self.user.pw_name}'s desktop or a text console."
+        if self.user.pw_uid == 0:
+            where += " To set it up for another user, add --user NAME."
         if self._desktop is None:
             raise ShadefaceError(f"the screen cannot be lit. {where}")
         command = agent_command(self._root)
@@ -178,7 +180,7 @@ class _Setup:
         seconds = _AGENT_SECONDS * self._configuration.patience
         if not _soon(lambda: self._client.status().agent, seconds):
             raise ShadefaceError(
-                f"the agent cannot light the screen. {where} If you did, run {command} to see why."
+                f"the agent cannot light the screen. {where} Running {command} shows why."
             )
 
     def _offer_howdy_off(self) -> None:

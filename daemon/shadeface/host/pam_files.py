@@ -27,12 +27,17 @@ class PamFiles:
     def names(self) -> list[str]:
         """Of every service, the vendor's included."""
         folders = (self.root / folder for folder in (FOLDER, *_VENDOR_FOLDERS))
-        names = {path.name for folder in folders for path in folder.glob("[!.]*") if path.is_file()}
-        return sorted(name for name in names if not name.endswith(_BACKUPS))
+        paths = (path for folder in folders for path in folder.glob("[!.]*") if not path.is_dir())
+        return sorted({path.name for path in paths if not path.name.endswith(_BACKUPS)})
 
     def own_text(self, name: str) -> str | None:
         """The administrator's file, which hides the vendor's."""
-        return self.edits[name] if name in self.edits else read_text(self.folder / name)
+        if name in self.edits:
+            return self.edits[name]
+        path = self.folder / name
+        if path.is_symlink() and (target := path.readlink()).is_absolute():
+            path = self.root / target.relative_to("/")
+        return read_text(path)
 
     def vendor_file(self, name: str) -> str | None:
         paths = (f"{folder}/{name}" for folder in _VENDOR_FOLDERS)
