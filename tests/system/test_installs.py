@@ -91,3 +91,22 @@ def test_make_install_stages_a_tree_that_works_where_it_is_meant_to_go(clone, tm
         assert "usage: shadeface-" in run(line.removeprefix(key), "--help")
     assert "flash" in run(prefix / "bin/shadeface-enroll", "--help")
     check_installed_demo(prefix / "bin/shadeface", tmp_path)
+
+    prefix.rename(f"{staging}{prefix}")  # with no DESTDIR, it would unwire this machine's PAM
+    uninstall = ["make", "uninstall", f"DESTDIR={staging}", f"PREFIX={prefix}"]
+    run(*uninstall, cwd=ROOT)
+    left = [path for path in staging.rglob("*") if "shadeface" in path.name or not path.is_dir()]
+    assert [path.name for path in left] == ["shadeface.toml"]
+    again = subprocess.run(uninstall, cwd=ROOT, capture_output=True, text=True)
+    assert again.returncode != 0
+    assert "has put nothing in" in again.stderr
+
+
+@pytest.mark.parametrize("folder", ["lib/x86_64-linux-gnu", "lib64", "lib"])
+def test_the_module_goes_beside_pams_own_on_debian_fedora_and_arch(folder, tmp_path):
+    (tmp_path / folder / "security").mkdir(parents=True)
+    (tmp_path / folder / "security/pam_permit.so").touch()
+    if folder == "lib":
+        (tmp_path / "lib64").symlink_to("lib")
+    plan = run("make", "--dry-run", "uninstall", f"SYSTEM_PREFIX={tmp_path}", cwd=ROOT)
+    assert f'PAMDIR="/usr/{folder}/security"' in plan
