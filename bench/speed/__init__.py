@@ -1,0 +1,1 @@
+"""Speed and memory, beside their targets. docs/performance.md explains the figures."""
