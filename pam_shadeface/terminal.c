@@ -104,12 +104,20 @@ bool terminal_read_password(struct terminal *terminal, char *line, size_t size)
     return entered && length > 0;
 }
 
+/* sudo blocks Ctrl+C here. It would still prompt, and then drop the command after the password. */
+static bool is_blocked(int signal)
+{
+    sigset_t blocked;
+
+    return sigprocmask(SIG_BLOCK, NULL, &blocked) == 0 && sigismember(&blocked, signal) == 1;
+}
+
 void terminal_close(struct terminal *terminal)
 {
     if (terminal->hushed)
         tcsetattr(terminal->fd, TCSANOW, &terminal->saved);
     if (terminal->fd >= 0)
         close(terminal->fd);
-    if (terminal->signal)
+    if (terminal->signal && !is_blocked(terminal->signal))
         kill(0, terminal->signal);
 }

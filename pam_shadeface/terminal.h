@@ -24,5 +24,5 @@ bool terminal_has_input(const struct terminal *terminal, int milliseconds);
 /* Reads up to Enter. Returns false if the line is empty or was interrupted. */
 bool terminal_read_password(struct terminal *terminal, char *line, size_t size);
 
-/* Restores the terminal, then sends the signal that it would have sent. */
+/* Restores the terminal, then sends the signal that it would have sent, unless that is blocked. */
 void terminal_close(struct terminal *terminal);

@@ -38,7 +38,7 @@ async def test_enrolment_keeps_the_screen_that_lights_the_face_best(rig, monkeyp
     async with rig.running(glows=[{"glow": 0.05}, {"glow": 0.3}, {"refused": "no-face"}]):
         await rig.call("Enroll", ME.name, "usual", 1, "")
         assert await rig.verify() == ACCEPTED
-    assert rig.painter.prepared == [*rig.painter.names, "DP-1", "DP-1"]
+    assert rig.painter.prepared == [*rig.painter.names, "DP-1", "DP-1", "DP-1"]
 
 
 async def test_a_locker_that_would_hide_the_stripes_gets_no_scan(rig):
