@@ -31,8 +31,7 @@ FAILED = "org.shadeface.Error.Failed"
 Handler = Callable[..., Awaitable[Sequence[Any] | None]]
 
 _CONNECT_SECONDS = 5
-# Refusals are sent at leisure: meanwhile the bus itself turns their callers' next calls away.
-_REFUSALS_AT_ONCE, _REFUSAL_PAUSE_SECONDS = 16, 0.01
+_REFUSALS_AT_ONCE, _REFUSAL_PAUSE_SECONDS = 8, 0.01
 _MAX_REFUSALS = 256 * 128  # as many calls as the bus lets one user have open
 _log = logging.getLogger(__name__)
 
@@ -64,7 +63,7 @@ class Bus(asyncio.Protocol):
         self._listeners: dict[object, tuple[tuple[str, ...], Callable[..., object]]] = {}
         self._answering: set[asyncio.Task[None]] = set()
         self._refusals: deque[tuple[str, int, str, str]] = deque(maxlen=_MAX_REFUSALS)
-        self._refusing = False
+        self._refusing: asyncio.Task[None] | None = None
 
     @classmethod
     async def connect(cls, address: str) -> Self:
@@ -264,16 +263,18 @@ class Bus(asyncio.Protocol):
     def _refuse(self, call: Envelope, error: str, text: str) -> None:
         if call.wants_reply:
             self._refusals.append((call.sender, call.serial, error, text))
-            if not self._refusing:
-                self._send_refusals()
+            if self._refusing is None or self._refusing.done():
+                self._refusing = asyncio.create_task(self._send_refusals())
 
-    def _send_refusals(self) -> None:
-        self._refusing = bool(self._refusals)
-        if self._refusing:
-            asyncio.get_running_loop().call_later(_REFUSAL_PAUSE_SECONDS, self._send_refusals)
-        for _ in range(min(_REFUSALS_AT_ONCE, len(self._refusals))):
-            peer, serial, error, text = self._refusals.popleft()
-            self._send(_reply(peer, serial, error, "s", [text]))
+    async def _send_refusals(self) -> None:
+        """At leisure: meanwhile the bus itself turns their callers' further calls away."""
+        while self._refusals:
+            for _ in range(min(_REFUSALS_AT_ONCE, len(self._refusals))):
+                peer, serial, error, text = self._refusals.popleft()
+                self._send(_reply(peer, serial, error, "s", [text]))
+            # A busy bus reads slowly, and our own calls must not queue behind these.
+            await self.owner_of(BROKER.name)
+            await asyncio.sleep(_REFUSAL_PAUSE_SECONDS)
 
     async def _ask_broker(self, method: str, *values: Any) -> list[Any]:
         return await self.call(BROKER.name, BROKER, method, *values)
