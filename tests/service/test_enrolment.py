@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from shadeface.configuration import Configuration
 from shadeface.light.challenge import Challenge, Step
 from shadeface.service import framing, scanner
 from shadeface.service.bus import BusError
@@ -123,7 +124,8 @@ async def test_a_hopeless_pose_is_refused_with_its_reason(rig, reason, tries):
 
 
 @pytest.mark.parametrize("failures", [CHECKS - 1, CHECKS])
-async def test_a_look_replaces_the_old_only_if_it_passes_a_scan(rig, failures):
+async def test_a_look_replaces_the_old_only_if_it_passes_a_scan(rig, failures, caplog):
+    caplog.set_level("INFO", "shadeface.service")
     async with rig.running(verdicts=["stranger"] * failures):
         if failures < CHECKS:
             await enrol(rig)
@@ -131,5 +133,14 @@ async def test_a_look_replaces_the_old_only_if_it_passes_a_scan(rig, failures):
             with pytest.raises(BusError, match=r"\(stranger\): the new look failed"):
                 await enrol(rig)
     assert (templates(rig) == OLD) == (failures == CHECKS)
+    (line,) = [message for message in caplog.messages if message.startswith("enrol ")]
+    assert ("outcome=enrolled" if failures < CHECKS else "refused (stranger)") in line
     assert not (rig.folder.parent / "attempts" / f"{ME.uid}.json").exists()
     assert rig.painter.most_changes_in_a_second() <= 6
+
+
+async def test_a_stretched_enrolment_works_as_an_ordinary_one(rig):
+    rig.configuration = Configuration(patience=3, stretch=3)
+    async with rig.running():
+        await enrol(rig, poses=2)
+    assert all(times[0] < 0 and times[-1] >= 0.3 for times in json.loads(templates(rig)[0]))

@@ -107,7 +107,7 @@ class Client:
             # The bus's own words mislead: it reports an exit status of 2 as "out of memory".
             raise BusError(
                 "the daemon is not installed, or did not stay running; it needs "
-                "`sudo shadeface models`, and logs to `journalctl -u shadeface`"
+                "`sudo shadeface setup`, and logs to `journalctl -u shadeface`"
             ) from error
 
 

@@ -118,10 +118,15 @@ class Daemon:
             return await enrol(self._scanner, account.uid, plan, audience)
 
         scan = use_first_working(find, use, resumed=False)
-        look, remark = await self._policy.while_present(caller, scan)
-        self._store.add(account, look)
+        attempt = f"enrol user={account.name!r} look={name!r} caller={caller.uid}"
+        try:
+            look, remark = await self._policy.while_present(caller, scan)
+            self._store.add(account, look)
+        except ShadefaceError as error:
+            _log.info("%s outcome=failed: %s", attempt, error)
+            raise
+        _log.info("%s outcome=enrolled", attempt)
         self._parts.attempts.clear(account)  # it took the password, or root
-        _log.info("enrol user=%r look=%r caller=%d", account.name, name, caller.uid)
         return [remark]
 
     async def _list(self, caller: Caller, user: str) -> Sequence[Any]:

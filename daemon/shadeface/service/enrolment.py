@@ -77,7 +77,7 @@ class _Sitting:
         self._not_before = 0.0
 
     async def run(self) -> tuple[StoredLook, str]:
-        self._announce(POSES[0], MOVING_SECONDS)
+        self._announce(POSES[0], MOVING_SECONDS / 2)  # most are looking there already
         try:
             if self._setup.colour:
                 screen = await self._with_stripes(self._setup.colour)
@@ -150,16 +150,16 @@ class _Sitting:
         while True:
             await self._settle(colour.framing)
             infrared = await self._film_pose(colour, pose)
+            self._announce_step_after(pose)  # the sitter can move while the worker learns
             reason = refusal_in(await self._worker.ask(NO_MORE_FRAMES, JOB_SECONDS))
             if reason is None:
                 self._captures.append(infrared)
-                self._announce_step_after(pose)
                 return
             # Flashing again is of no use to a print, a bright room or a chair that was never taken.
             slipped = reason in _SITTERS_SLIPS or (reason is Reason.NO_FACE and pose > 0)
             if not (slipped and self._retakes):
                 raise EnrolmentRefusedError(reason)
-            self._retakes -= 1
+            self._retakes, self._step = self._retakes - 1, pose + 1
             self._announce(f"Once more. {reason.advice}", READING_SECONDS)
 
     async def _film_pose(self, colour: _Colour, pose: int) -> list[RawFrame]:
@@ -216,7 +216,7 @@ class _Sitting:
         self._has_begun = True
 
     def _announce_step_after(self, pose: int) -> None:
-        self._step += 1
+        self._step = pose + 2
         is_last = pose + 1 == self._plan.poses
         self._announce(Prompt.STRAIGHT if is_last else POSES[pose + 1], MOVING_SECONDS)
 
