@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from shadeface.camera import discovery, node, webcam
@@ -15,7 +17,7 @@ def machine(tmp_path, monkeypatch):
     # A loaded machine must not look like a hung camera.
     monkeypatch.setattr(discovery, "SURVEY_SECONDS", 30)
     monkeypatch.setattr(webcam, "CLOSE_SECONDS", 30)
-    monkeypatch.setattr(webcam, "CLOSE_AFTER_FAULT_SECONDS", 30)
     monkeypatch.setattr(webcam, "STALL_SECONDS", 30)
     yield machine
+    asyncio.run(webcam.all_closed())
     assert not any(node.handles for node in machine.nodes.values()), "a camera was left open"

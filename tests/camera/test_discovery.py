@@ -7,6 +7,7 @@ import pytest
 from shadeface.camera import discovery
 from shadeface.camera._v4l2 import lib
 from shadeface.camera.modes import Mode, choose_mode
+from shadeface.camera.webcam import all_closed
 from shadeface.cli.main import main
 from tests.support import fake_laptops as laptops
 from tests.support.fake_laptops import VGA, colour_node, infrared_node
@@ -40,6 +41,7 @@ async def test_each_laptops_cameras_are_found_stream_and_are_left_as_they_were(m
         assert node.mode == (frame.encoding, frame.width, camera.sensor.mode.rate)
         assert frame.full_range == (frame.encoding != "YUYV")
         assert bool(node.unit_writes) == bool(node.unit)
+    await all_closed()
     assert [(node.values, node.unit_values) for node in nodes] == before
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import shutil
+import threading
 from struct import pack
 
 import pytest
@@ -22,8 +23,11 @@ def showing(*shots):
 
 async def take(machine, count=1, index=0, patient=False):
     camera = (await machine.find())[index]
-    async with camera.stream(patient=patient) as frames:
-        return [await anext(frames) for _ in range(count)]
+    try:
+        async with camera.stream(patient=patient) as frames:
+            return [await anext(frames) for _ in range(count)]
+    finally:
+        await webcam.all_closed()
 
 
 async def obstacle_of(work):
@@ -61,6 +65,7 @@ async def test_a_camera_without_manual_exposure_works(machine, limits):
     async with camera.stream(patient=False) as frames:
         assert (await anext(frames)).data
         assert not await camera.expose(1.0)
+        assert not camera.suits(0.3)
         assert node.values == {control: limit[2] for control, limit in limits.items()}
 
 
@@ -81,8 +86,10 @@ async def test_exposure_settles_with_headroom_and_starts_there_next_time(
     for _ in range(5):
         camera, changes = (await machine.find())[0], 0
         async with camera.stream(patient=False):
+            suited = camera.suits(level(room))
             while changes < 4 and await camera.expose(level(room)):
                 changes += 1
+            assert suited == (changes == 0)
             levels, time = [level(room), level(room + stripes)], node.values[TIME]
         camera.learn(levels)
     assert changes == 0
@@ -104,6 +111,7 @@ async def test_controls_are_restored_after_a_kill(machine, tmp_path, mended_by):
         await colour.expose(0)
         during = controls()
         shutil.copytree(machine.state, tmp_path / "at the kill")
+    await webcam.all_closed()
     assert all(a != b for a, b in zip(before, during, strict=True))
     shutil.copytree(tmp_path / "at the kill", machine.state, dirs_exist_ok=True)
     for node, values in zip(nodes, during, strict=True):
@@ -143,6 +151,26 @@ async def test_a_cancelled_request_restores_and_closes_the_camera(machine):
     request.cancel()
     await asyncio.wait([request])
     assert (node.values, node.handles) == (before, [])
+
+
+async def test_a_slow_closing_holds_up_the_next_camera_but_not_the_request(machine):
+    may_close = threading.Event()
+
+    def film(_node):
+        try:
+            while True:
+                yield Shot(b"a")
+        finally:
+            may_close.wait(30)
+
+    colour, infrared = machine.plug(colour_node(film=film), infrared_node())
+    first, second = await machine.find()
+    async with first.stream(patient=False) as frames:
+        await anext(frames)
+    assert colour.streaming
+    asyncio.get_running_loop().call_later(0.05, may_close.set)
+    async with second.stream(patient=False):
+        assert (colour.streaming, infrared.streaming) == (False, True)
 
 
 async def test_a_busy_camera_is_not_touched(machine):

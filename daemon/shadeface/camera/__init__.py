@@ -49,5 +49,9 @@ class Camera:
         """Suit the exposure to a face at `level` of full linear light. True if it changed."""
         return False
 
+    def suits(self, level: float) -> bool:
+        """Whether the exposure is fixed, and `expose` would leave it as it is."""
+        return False
+
     def learn(self, levels: Sequence[float]) -> None:
         """Note the face's levels under the stripes, to leave room for them next time."""

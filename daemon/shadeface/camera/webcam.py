@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing
 from functools import cache
 from pathlib import Path
@@ -23,16 +23,23 @@ from shadeface.service.obstacles import Obstacle
 
 STALL_SECONDS = 0.8
 CLOSE_SECONDS = 0.5  # a hung camera is left to close in its own time
-CLOSE_AFTER_FAULT_SECONDS = 0.15  # with the stall, the password is due within a second
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
+_closing: dict[str, tuple[Future[None], float]] = {}  # with the time until which it is waited for
 
 
 @cache
 def _thread_for(identity: str) -> ThreadPoolExecutor:
     """One thread, so that closing follows whatever was begun, even by a cancelled request."""
     return ThreadPoolExecutor(1)
+
+
+async def all_closed() -> None:
+    """Returns when every camera that is no longer in use is off, or has hung."""
+    for closed, deadline in list(_closing.values()):
+        if not closed.done() and (seconds := deadline - time.monotonic()) > 0:
+            await asyncio.wait([asyncio.wrap_future(closed)], timeout=seconds)
 
 
 class Webcam(Camera):
@@ -48,17 +55,16 @@ class Webcam(Camera):
     async def stream(self, *, patient: bool) -> AsyncIterator[AsyncIterator[RawFrame]]:
         if self.fault or self.sensor.mode is None:
             raise self.fault or CameraError(Obstacle.CAMERA_FAULT)
-        stream = self._stream = Stream(self.sensor, self._undo)
-        patience = CLOSE_SECONDS
+        mode, stream = self.sensor.mode, Stream(self.sensor, self._undo)
+        self._stream = stream
+        await all_closed()  # some cameras cannot stream beside their neighbour
         try:
-            await self._call(stream.open, self.sensor.mode, self._habit("sensitivity"))
+            await self._call(lambda: stream.open(mode, self._habit("sensitivity")))
             yield self._frames(stream, patient)
-        except CameraError:
-            patience = CLOSE_AFTER_FAULT_SECONDS
-            raise
         finally:
-            closed = asyncio.wrap_future(_thread_for(self.identity).submit(stream.close))
-            await asyncio.wait([closed], timeout=allow(patience))
+            # No answer waits for this: it takes a frame's time, and then the camera's own.
+            closed = _thread_for(self.identity).submit(stream.close)
+            _closing[self.identity] = closed, time.monotonic() + allow(CLOSE_SECONDS)
 
     async def expose(self, level: float) -> bool:
         stream = self._stream
@@ -69,6 +75,12 @@ class Webcam(Camera):
             return False
         await self._call(stream.expose, setting)
         return True
+
+    def suits(self, level: float) -> bool:
+        exposure, setting = self._stream.exposure, self._stream.setting
+        if exposure is None or not level:
+            return False
+        return exposure.corrected(setting, level, self._habit("swing")) == setting
 
     def learn(self, levels: Sequence[float]) -> None:
         exposure, setting = self._stream.exposure, self._stream.setting
@@ -109,7 +121,12 @@ class Webcam(Camera):
         return value if isinstance(value, float) and value > 0 else 0.0
 
     def _remember(self, **habits: float) -> None:
-        try:
-            self._habits.write(self._habits.read() | habits)
-        except OSError as error:
-            _log.warning("cannot remember a camera's settings: %s", error)
+        """On the camera's thread, so that no answer waits for the disk."""
+
+        def write() -> None:
+            try:
+                self._habits.write(self._habits.read() | habits)
+            except OSError as error:
+                _log.warning("cannot remember a camera's settings: %s", error)
+
+        _thread_for(self.identity).submit(write)

@@ -33,7 +33,7 @@ def main():
     parser.add_argument("--patience", type=float, default=60, help="a guest can be very slow")
     args = parser.parse_args()
     webcam.STALL_SECONDS = args.patience
-    webcam.CLOSE_SECONDS = webcam.CLOSE_AFTER_FAULT_SECONDS = discovery.SURVEY_SECONDS = 60
+    webcam.CLOSE_SECONDS = discovery.SURVEY_SECONDS = 60
     try:
         asyncio.run(film(args))
     except CameraError as error:
