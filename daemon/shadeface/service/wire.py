@@ -2,14 +2,16 @@
 
 import json
 import struct
-from asyncio import StreamReader
 from collections.abc import Sequence
 from io import BufferedIOBase, BytesIO
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shadeface import fields
 from shadeface.camera import RawFrame
 from shadeface.errors import MalformedInputError
+
+if TYPE_CHECKING:  # the worker has no other use for asyncio
+    from asyncio import StreamReader
 
 MAX_HEADER_BYTES = 1 << 18
 MAX_PAYLOAD_BYTES = 1 << 25
@@ -44,7 +46,7 @@ def unpack_templates(packet: Packet) -> list[bytes]:
     return [templates.read(size) for size in packet.header["sizes"]]
 
 
-async def receive(reader: StreamReader) -> Packet:
+async def receive(reader: "StreamReader") -> Packet:
     """Raises EOFError when the other side has gone."""
     header, payload = _sizes(await reader.readexactly(_SIZES.size))
     return Packet(_header(await reader.readexactly(header)), await reader.readexactly(payload))

@@ -78,7 +78,7 @@ def measure_response(track: Track, signals: Floats, *, against_decoys: bool = Tr
         lead=lead,
         fit=fit,
         swing=float((remover(drift(track.times)) @ variants(_FINE_SHARES)).std(axis=0).min()),
-        weights=fine.weights[timing],
+        weights=fine.weights[timing].copy(),
         surround_share=float(_FINE_SHARES[share]),
     )
 
@@ -121,7 +121,9 @@ class _Regression:
         clean = remover(nuisance)
         desktop = (1 - weights.sum(axis=2)) @ clean
         desktop /= np.linalg.norm(desktop, axis=1, keepdims=True) + 1e-6
-        clean = (clean - desktop[:, :, None] * desktop[:, None]).astype(np.float32)
+        both = desktop[:, :, None] * desktop[:, None]
+        clean = np.subtract(clean, both, out=both).astype(np.float32)
+        del both  # in a long scan it is 6 MB
         seen = clean @ observed.astype(np.float32)
         seen /= np.linalg.norm(seen, axis=1).max(axis=0) + np.float32(1e-12)
         self._seen = np.ascontiguousarray(seen.swapaxes(1, 2))
