@@ -5,7 +5,6 @@ dbus-next opens the connection and encodes messages. It decodes only those that 
 
 import asyncio
 import logging
-from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, aclosing, contextmanager, nullcontext
 from io import BytesIO
@@ -21,6 +20,7 @@ from dbus_next.signature import Variant as Variant
 from shadeface.errors import ShadefaceError
 from shadeface.service.envelopes import Envelope, Kind, Splitter
 from shadeface.service.interface import BROKER, Interface
+from shadeface.service.refusals import Refusals
 
 ACCESS_DENIED = "org.freedesktop.DBus.Error.AccessDenied"
 LIMITS_EXCEEDED = "org.freedesktop.DBus.Error.LimitsExceeded"
@@ -31,8 +31,7 @@ FAILED = "org.shadeface.Error.Failed"
 Handler = Callable[..., Awaitable[Sequence[Any] | None]]
 
 _CONNECT_SECONDS = 5
-_REFUSALS_AT_ONCE, _REFUSAL_PAUSE_SECONDS = 8, 0.01
-_MAX_REFUSALS = 256 * 128  # as many calls as the bus lets one user have open
+_RETURN, _ERROR = MessageType.METHOD_RETURN, MessageType.ERROR
 _log = logging.getLogger(__name__)
 
 
@@ -62,8 +61,7 @@ class Bus(asyncio.Protocol):
         self._awaited: dict[int, tuple[str, asyncio.Future[Envelope | None]]] = {}
         self._listeners: dict[object, tuple[tuple[str, ...], Callable[..., object]]] = {}
         self._answering: set[asyncio.Task[None]] = set()
-        self._refusals: deque[tuple[str, int, str, str]] = deque(maxlen=_MAX_REFUSALS)
-        self._refusing: asyncio.Task[None] | None = None
+        self._refusals = Refusals(self._send_error, lambda: self.owner_of(BROKER.name))
 
     @classmethod
     async def connect(cls, address: str) -> Self:
@@ -247,34 +245,27 @@ class Bus(asyncio.Protocol):
     async def _answer(self, call: Envelope, handler: Handler, signature: str) -> None:
         try:
             async with self.gate.turn(call.sender) if self.gate else nullcontext():
-                values = await handler(call.sender, *_values(call))
+                values = await handler(call.sender, *_values(call)) or ()
             if call.wants_reply:
-                self._send(_reply(call.sender, call.serial, None, signature, values or ()))
+                self._send(
+                    _reply(call.sender, call.serial, signature, values, message_type=_RETURN)
+                )
         except ShadefaceError as error:
             name = error.name if isinstance(error, BusError) else FAILED
             if name == LIMITS_EXCEEDED:
                 self._refuse(call, name, str(error))
             elif call.wants_reply:
-                self._send(_reply(call.sender, call.serial, name, "s", [str(error)]))
+                self._send_error(call.sender, call.serial, name, str(error))
         except Exception:
             _log.exception("%s failed", call.member)
             self._refuse(call, FAILED, "an internal error; see the journal")
 
     def _refuse(self, call: Envelope, error: str, text: str) -> None:
         if call.wants_reply:
-            self._refusals.append((call.sender, call.serial, error, text))
-            if self._refusing is None or self._refusing.done():
-                self._refusing = asyncio.create_task(self._send_refusals())
+            self._refusals.add(call.sender, call.serial, error, text)
 
-    async def _send_refusals(self) -> None:
-        """At leisure: meanwhile the bus itself turns their callers' further calls away."""
-        while self._refusals:
-            for _ in range(min(_REFUSALS_AT_ONCE, len(self._refusals))):
-                peer, serial, error, text = self._refusals.popleft()
-                self._send(_reply(peer, serial, error, "s", [text]))
-            # A busy bus reads slowly, and our own calls must not queue behind these.
-            await self.owner_of(BROKER.name)
-            await asyncio.sleep(_REFUSAL_PAUSE_SECONDS)
+    def _send_error(self, peer: str, serial: int, error: str, text: str) -> None:
+        self._send(_reply(peer, serial, "s", [text], message_type=_ERROR, error_name=error))
 
     async def _ask_broker(self, method: str, *values: Any) -> list[Any]:
         return await self.call(BROKER.name, BROKER, method, *values)
@@ -295,16 +286,8 @@ def _request(peer: str, interface: Interface, method: str, values: Sequence[Any]
     )
 
 
-def _reply(peer: str, serial: int, error: Any, signature: str, values: Sequence[Any]) -> Message:
-    kind = MessageType.ERROR if error else MessageType.METHOD_RETURN
-    return Message(
-        peer,
-        message_type=kind,
-        error_name=error,
-        reply_serial=serial,
-        signature=signature,
-        body=list(values),
-    )
+def _reply(peer: str, serial: int, signature: str, values: Sequence[Any], **kind: Any) -> Message:
+    return Message(peer, reply_serial=serial, signature=signature, body=list(values), **kind)
 
 
 def _values(envelope: Envelope) -> list[Any]:
