@@ -1,4 +1,4 @@
-"""Measures accuracy and speed. docs/accuracy.md explains the figures."""
+"""Measures accuracy and speed. docs/accuracy.md and docs/performance.md explain the figures."""
 
 import argparse
 import sys
@@ -6,7 +6,7 @@ from importlib import import_module
 
 from bench.data import DATA, MODELS
 
-_PARTS = ["contourlet", "paper", "lfw", "accuracy"]
+_PARTS = ["speed", "contourlet", "paper", "lfw", "accuracy"]
 
 
 def main():
@@ -18,11 +18,11 @@ def main():
     )
     args = parser.parse_args()
     for part in [args.part] if args.part else _PARTS:
-        missing = [str(path) for path in (DATA, MODELS) if not path.exists()]
-        if missing and part != "contourlet":
+        needs = {"contourlet": [], "speed": [MODELS]}.get(part, [DATA, MODELS])
+        if missing := [str(path) for path in needs if not path.exists()]:
             sys.exit(f"{part} needs {' and '.join(missing)} (see docs/accuracy.md)")
         options = (args.split, args.rejudge) if part == "accuracy" else ()
-        import_module(f"bench.{part}").main(*options)
+        import_module("bench.speed.table" if part == "speed" else f"bench.{part}").main(*options)
 
 
 if __name__ == "__main__":

@@ -3,28 +3,8 @@
 import argparse
 import sys
 
-import cv2
-
 from bench.data import MODELS
-from bench.speed import offline, resting, scans
-
-ROWS = {
-    row.__name__: row
-    for row in (
-        *(scans.unlock, scans.cold, offline.contourlet, resting.aside, resting.idle, scans.peak),
-        *(resting.commands, scans.enrol, scans.scale, offline.compare),
-    )
-}
-ROUNDS = 10
-
-
-def main(rows=ROWS, rounds=ROUNDS):
-    cv2.setNumThreads(1)
-    print("| What | Measured | Target | Ratio | |\n|---|---|---|---|---|")
-    for row in rows:
-        for figure in ROWS[row](rounds):
-            print("| " + " | ".join(figure.cells()) + " |", flush=True)
-
+from bench.speed.table import ROUNDS, ROWS, main
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m bench.speed", description=__doc__)

@@ -27,11 +27,12 @@ def compare(rounds):
         for seed, probe in enumerate(probes):
             write_recording(probe, *owner.filmed(owner.sitting(seed=seed), Purpose.VERIFY))
         command = [*SHADEFACE, "compare", "--enrolled", enrolled, "--models", MODELS, "--json"]
-        (short, low), (long, high) = (
+        (start, _), (short, low), (long, high) = (
             usage.peak_of([*command, *islice(cycle(probes), count)], statuses=(0, 1))
-            for count in (few, many)
+            for count in (1, 1 + few, 1 + many)
         )
-    yield Figure(f"`compare` on {few:,} recordings: CPU", short.cpu, "s")
-    yield Figure(f"- on {many:,}", long.cpu, "s", short.cpu * many / few)
+    each = (short.cpu - start.cpu) / few
+    yield milliseconds(f"`compare` on {few:,} recordings: CPU for each, start-up aside", each)
+    yield milliseconds(f"- on {many:,}", (long.cpu - start.cpu) / many, 1.2 * each)
     yield Figure(f"`compare` on {few:,} recordings: peak", low, "MB")
     yield Figure(f"- on {many:,}", high, "MB", 1.05 * low)

@@ -31,6 +31,7 @@ from shadeface.simulation.demo.private_bus import OWNER_POLICY, start_bus
 from shadeface.simulation.demo.virtual_screen import start_screen
 
 CAMERA = "usb:0bda:5520/0.0"
+CONFIGURATION = ""  # the defaults
 REST_SECONDS = 1.05  # sooner than this, a challenge would wait for the flash limit
 _LOCKER = "i3lock"
 _FACE = "auth [success=ok default=ignore] [{module}] bus={bus}\n"
@@ -155,7 +156,7 @@ class Rig:
     def _write_service(self, mode):
         folder = self.layout.folder
         (folder / "models").symlink_to(MODELS)
-        (folder / "shadeface.toml").touch()
+        (folder / "shadeface.toml").write_text(CONFIGURATION)
         options = {
             "bus": self.layout.bus_address,
             "state": folder,

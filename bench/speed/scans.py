@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from contextlib import suppress
 from statistics import median
 
 import cv2
@@ -73,10 +74,14 @@ def peak(rounds):
             for seed in range(1 + rounds // 10):
                 rig.seat(owner.sitting(lux, seed))
                 rig.unlock()
-        peaks = [usage.megabytes(pid, "VmHWM") for pid in rig.processes()]
-    yield Figure("Peak in a scan, all our processes", sum(peaks), "MB", 200)
-    for name, megabytes in zip(("agent", "daemon", "worker"), peaks, strict=True):
-        yield Figure(f"- the {name}", megabytes, "MB")
+        pids = rig.processes()
+        peaks = [usage.megabytes(pid, "VmHWM") for pid in pids]
+        yield Figure("Peak in a scan: the sum of each process's RSS", sum(peaks), "MB", 200)
+        for name, megabytes in zip(("agent", "daemon", "worker"), peaks, strict=True):
+            yield Figure(f"- the {name}", megabytes, "MB")
+        with suppress(PermissionError):  # only root may see the worker's mappings
+            once = sum(peaks) - usage.counted_twice(pids)
+            yield Figure("- with shared libraries counted once, as in PSS", once, "MB", 200)
 
 
 def scale(rounds):

@@ -6,11 +6,14 @@ import re
 import subprocess
 import tempfile
 import time
+from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from bench.data import ROOT
+
+_MAPPING = re.compile(r" (/.*)\n(?s:.*?)\nRss: +(\d+)(?s:.*?)\nAnonymous: +(\d+)")
 
 
 class Run(NamedTuple):
@@ -30,6 +33,18 @@ def cpu_seconds(pid):
 def megabytes(pid, field):
     """`field` is VmRSS, or VmHWM for its peak."""
     return _status(Path(f"/proc/{pid}"), field) * 1024 / 1e6
+
+
+def counted_twice(pids):
+    """Megabytes of files, such as libpython, that are resident in more than one of them."""
+    sizes = defaultdict(list)
+    for pid in pids:
+        own = Counter()
+        for path, resident, private in _MAPPING.findall(Path(f"/proc/{pid}/smaps").read_text()):
+            own[path] += int(resident) - int(private)
+        for path, size in own.items():
+            sizes[path].append(size)
+    return sum(sum(each) - max(each) for each in sizes.values()) * 1024 / 1e6
 
 
 def wake_ups(pid):
