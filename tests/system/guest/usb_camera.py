@@ -16,7 +16,6 @@ from struct import Struct, pack, unpack
 from tests.support import usb_descriptors as usb
 
 STATE = Path("/run/usb-camera.json")
-WIDTH, HEIGHT, RATE = 96, 72, 10
 LIT, UNLIT = 200, 20
 
 _SET, _CUR, _MIN, _MAX, _RES, _LEN, _INFO, _DEF = 1, *range(0x81, 0x88)
@@ -32,6 +31,8 @@ def _control(name, layout, least, most, step, default):
 
 class Function:
     """A control interface, and the streaming interface after it."""
+
+    width, height, rate = 96, 72, 10
 
     def __init__(self, interface, infrared):
         self.interface, self.infrared, self.endpoint = interface, infrared, 1 + interface // 2
@@ -57,11 +58,10 @@ class Function:
     def descriptors(self):
         microsoft = (usb.FACE_AUTHENTICATION, usb.METADATA) if self.infrared else None
         guid = usb.INFRARED_GREY if self.infrared else usb.YUYV
+        mode = guid, self.width, self.height, self.pixel_bytes, self.rate
         return usb.control_interface(
             self.interface, exposure=not self.infrared, microsoft=microsoft
-        ) + usb.streaming_interface(
-            self.interface + 1, self.endpoint, guid, WIDTH, HEIGHT, self.pixel_bytes, RATE
-        )
+        ) + usb.streaming_interface(self.interface + 1, self.endpoint, *mode)
 
     def values(self):
         return {c["name"]: int.from_bytes(c[_CUR], "little") for c in self.controls.values()}
@@ -83,17 +83,20 @@ class Function:
         if query == _SET:
             self.streaming |= selector == 2  # a commit starts a bulk stream
             return b""
-        size = WIDTH * HEIGHT * self.pixel_bytes
-        return pack("<HBBI10xIIIBBBB", 0, 1, 1, 10**7 // RATE, size, size + 64, 10**6, 3, 1, 1, 1)
+        size, interval = self.width * self.height * self.pixel_bytes, 10**7 // self.rate
+        return pack("<HBBI10xIIIBBBB", 0, 1, 1, interval, size, size + 64, 10**6, 3, 1, 1, 1)
+
+    def stop(self):
+        self.streaming, self.unsent = False, b""
 
     def next_part(self, length):
         if not self.unsent:
-            self.unsent, self.due = self._frame(), time.monotonic() + 1 / RATE
+            self.unsent = memoryview(self.next_payload())
         part, self.unsent = self.unsent[:length], self.unsent[length:]
         return part
 
-    def _frame(self):
-        self.count += 1
+    def next_payload(self):
+        self.begin_frame()
         values, items = self.values(), b""
         if self.infrared:
             lit = values["face"] >> 16 == 0b010 and self.count % 3 == 0
@@ -101,16 +104,20 @@ class Function:
             items = pack("<IIII", 6, 16, lit, 0) if values["metadata"] else b""
         else:
             pixel = bytes([min(values["time"] // 2, 255), 128])
+        return self.header(items) + pixel * (self.width * self.height)
+
+    def begin_frame(self):
+        self.count, self.due = self.count + 1, time.monotonic() + 1 / self.rate
+
+    def header(self, items=b"", *, ends_frame=True):
         clock = int(time.monotonic() * 1e6) & 0xFFFFFFFF
-        flags = 0x8E | self.count & 1  # both clocks, the end of a frame, and its parity
-        header = pack("<BBIIH", 12 + len(items), flags, clock, clock, clock // 1000 & 0x7FF)
-        return header + items + pixel * (WIDTH * HEIGHT)
+        flags = 0x8C | ends_frame << 1 | self.count & 1  # both clocks, and the frame's parity
+        return pack("<BBIIH", 12 + len(items), flags, clock, clock, clock // 1000 & 0x7FF) + items
 
 
 class Device:
-    def __init__(self, link):
-        self.link, self.stalled = link, False
-        self.functions = [Function(0, infrared=False), Function(2, infrared=True)]
+    def __init__(self, link, functions):
+        self.link, self.functions, self.stalled = link, functions, False
         self._publish()
 
     def serve(self):
@@ -154,14 +161,14 @@ class Device:
         if request == 6:
             return self._descriptor(selector, index)
         if (kind, request) == (2, 1):  # clearing an endpoint's halt ends a bulk stream
-            function = self.functions[(interface & 0x0F) - 1]
-            function.streaming, function.unsent = False, b""
+            self.functions[(interface & 0x0F) - 1].stop()
         return bytes(2) if request == 0 else b""
 
     def _descriptor(self, kind, index):
         interfaces = b"".join(function.descriptors() for function in self.functions)
+        count = 2 * len(self.functions)
         device = pack("<HBBBBHHHBBBB", 0x200, 0xEF, 2, 1, 64, 0x1209, 1, 0x100, 0, 1, 2, 1)
-        configuration = pack("<HBBBBB", 9 + len(interfaces), 4, 1, 0, 0x80, 250)
+        configuration = pack("<HBBBBB", 9 + len(interfaces), count, 1, 0, 0x80, 250)
         strings = [b"\x09\x04", *(text.encode("utf-16le") for text in ("Emulated", "S 1"))]
         return {
             1: usb.descriptor(1, device),
@@ -176,9 +183,9 @@ class Device:
         draft.replace(STATE)
 
 
-def main():
+def plug(*functions):
     ours, theirs = socket.socketpair()
-    device = Device(ours)
+    device = Device(ours, functions)
     signal.signal(signal.SIGUSR1, lambda *_: setattr(device, "stalled", True))
     signal.signal(signal.SIGUSR2, lambda *_: setattr(device, "stalled", False))
     with theirs:  # port 0, at high speed
@@ -187,4 +194,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    plug(Function(0, infrared=False), Function(2, infrared=True))
