@@ -79,7 +79,7 @@ static int verify(struct exchange *exchange)
     struct connection *connection = &exchange->connection;
     int r;
 
-    if ((r = connection_open(connection, question->bus_address)) < 0 ||
+    if ((r = connection_open(connection, question->bus_address, question->timeout_usec)) < 0 ||
         (r = sd_bus_add_filter(connection->bus, NULL, on_progress, exchange)) < 0)
         return r;
     connection->deadline_usec =
@@ -102,7 +102,7 @@ int report_success(const struct question *question)
 {
     CLEANUP(connection_close) struct connection connection = {0};
     CLEANUP(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
-    const int r = connection_open(&connection, question->bus_address);
+    const int r = connection_open(&connection, question->bus_address, question->timeout_usec);
 
     return r < 0 ? r : call(&connection, "Succeeded", question, &reply);
 }

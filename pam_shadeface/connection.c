@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #define BROKER_NAME "org.freedesktop.DBus"
@@ -88,7 +89,7 @@ int connection_call(struct connection *connection, sd_bus_message *request, sd_b
 }
 
 /* Not sd_bus_open_system: in a screen locker it would take the address from the environment. */
-static int connect_to(const char *address, sd_bus **bus)
+static int connect_to(const char *address, uint64_t wake_usec, sd_bus **bus)
 {
     int r;
 
@@ -96,7 +97,7 @@ static int connect_to(const char *address, sd_bus **bus)
         (r = sd_bus_set_address(*bus, address)) < 0 ||
         (r = sd_bus_set_bus_client(*bus, 1)) < 0 ||
         (r = sd_bus_negotiate_fds(*bus, 0)) < 0 ||
-        (r = sd_bus_set_method_call_timeout(*bus, WAKE_TIMEOUT_USEC)) < 0)
+        (r = sd_bus_set_method_call_timeout(*bus, wake_usec)) < 0)
         return r;
     return sd_bus_start(*bus);
 }
@@ -130,13 +131,16 @@ static int find_daemon(struct connection *connection)
     return 0;
 }
 
-int connection_open(struct connection *connection, const char *address)
+int connection_open(struct connection *connection, const char *address, uint64_t timeout_usec)
 {
+    /* An administrator who allows a long wait has a slow machine. */
+    const uint64_t wake_usec = MAX(WAKE_TIMEOUT_USEC, timeout_usec / 20);
     int r;
 
     connection->opened_usec = now_usec();
-    connection->deadline_usec = connection->opened_usec + WAKE_TIMEOUT_USEC;
-    if ((r = connect_to(address, &connection->bus)) < 0 || (r = wake_daemon(connection)) < 0)
+    connection->deadline_usec = connection->opened_usec + wake_usec;
+    if ((r = connect_to(address, wake_usec, &connection->bus)) < 0 ||
+        (r = wake_daemon(connection)) < 0)
         return r;
     return find_daemon(connection);
 }

@@ -22,7 +22,7 @@ struct connection {
 uint64_t now_usec(void);
 
 /* These return 0, or a negative errno: ECANCELED for a key, ETIMEDOUT for the deadline. */
-int connection_open(struct connection *connection, const char *address);
+int connection_open(struct connection *connection, const char *address, uint64_t timeout_usec);
 int connection_call(struct connection *connection, sd_bus_message *request, sd_bus_message **reply);
 
 bool connection_is_from_daemon(const struct connection *connection, sd_bus_message *message);
