@@ -65,17 +65,18 @@ class Daemon:
             "Status": self._status,
             "RegisterAgent": self._register_agent,
         }
-        self._bus.serve(DAEMON, {name: self._admitting(method) for name, method in methods.items()})
+        self._bus.serve(DAEMON, {name: self._knowing(method) for name, method in methods.items()})
         try:
             await self._bus.own(DAEMON.name)
             await self._bus.closed()
         finally:
             self._parts.supervisor.dismiss()
 
-    def _admitting(self, method: Handler) -> Handler:
+    def _knowing(self, method: Handler) -> Handler:
+        """Gives the method its caller, in place of the peer's name."""
+
         async def handler(peer: str, *values: Any) -> Sequence[Any] | None:
-            async with self._policy.admit(peer) as caller:
-                return await method(caller, *values)
+            return await method(await self._policy.identify(peer), *values)
 
         return handler
 

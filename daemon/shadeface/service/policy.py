@@ -3,8 +3,7 @@
 import pwd
 import reprlib
 from collections import Counter
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import Coroutine
 from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
 from shadeface.errors import ShadefaceError
@@ -58,10 +57,6 @@ class Policy:
         self._authority = authority
         bus.gate = self._rations = Rations(bus.uid_of)
         self._proving: Counter[int] = Counter()
-
-    @asynccontextmanager
-    async def admit(self, peer: str) -> AsyncIterator[Caller]:
-        yield await self.identify(peer)
 
     async def identify(self, peer: str) -> Caller:
         return Caller(peer, await self._rations.uid_of(peer))
