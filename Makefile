@@ -79,7 +79,6 @@ SYSTEM_PYTHON ?= /usr/bin/python3
 PLACES = $(foreach name,DESTDIR PREFIX LIBDIR DATADIR SYSCONFDIR PAMDIR,$(name)="$($(name))")
 
 install:
-	$(MAKE) -C pam_shadeface
 	$(PLACES) SYSTEM_PYTHON="$(SYSTEM_PYTHON)" EXTRAS="$(EXTRAS)" scripts/install
 
 uninstall:
