@@ -33,7 +33,7 @@ def command_page(parser, summary):
     page = Manpage(parser, format="single-commands-section")
     page.description, page.source, page.manual = summary, SOURCE, "User Commands"
     page.parse_include(HERE / "commands.include")
-    return str(page)
+    return str(page).replace("POSITIONAL ARGUMENTS", "COMMANDS")
 
 
 def configuration_keys():

@@ -18,7 +18,7 @@ from PIL import Image
 from tests.support.project import ROOT
 
 HERE = Path(__file__).parent
-HOST_PACKAGES = ["qemu-system-x86", "seabios", "mmdebstrap", "e2fsprogs"]
+HOST_PACKAGES = ["qemu-system-x86", "seabios", "mmdebstrap", "mount", "e2fsprogs"]
 CHECKOUT, PACKAGES = "/mnt/checkout", "/mnt/packages"
 # The guest's Debian is the host's release, so its Python can load the host's wheels.
 PYTHON = f"env PYTHONPATH={CHECKOUT}/daemon:{CHECKOUT}:{PACKAGES} python3"
