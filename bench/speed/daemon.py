@@ -3,9 +3,13 @@
 python -m bench.speed.daemon FOLDER MODE [the daemon's arguments]
 """
 
+import sys
+
+if __name__ == "__main__":  # as in the daemon's own entry point
+    sys.modules.update(dict.fromkeys(["ssl", "bz2", "lzma", "gi"]))
+
 import os
 import socket
-import sys
 import time
 from functools import partial
 from pathlib import Path

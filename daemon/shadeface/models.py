@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,20 +55,24 @@ def installed_folder() -> Path | None:
 
 def read_verified(folder: Path, model: Model) -> bytes:
     """The bytes that were hashed, so that the file cannot change between check and use."""
+    return b"".join(_read_file(folder, model))
+
+
+def verify_all(folder: Path) -> None:
+    for model in MODELS:
+        deque(_read_file(folder, model), maxlen=0)  # the daemon must not hold 11 MB, even briefly
+
+
+def _read_file(folder: Path, model: Model) -> Iterator[bytes]:
     path = folder / model.file
     try:
         with path.open("rb") as file:
-            return _read_genuine(file.read, model, repr(str(path)))
+            yield from _read_genuine(file.read, model, repr(str(path)))
     except OSError as error:
         raise ModelError(
             f"cannot read the model {str(path)!r}: {error.strerror} "
             "(`shadeface models` fetches the models)"
         ) from error
-
-
-def verify_all(folder: Path) -> None:
-    for model in MODELS:
-        read_verified(folder, model)
 
 
 def install(folder: Path, source: Path | None = None, hub: str = HUB) -> None:
@@ -92,7 +97,7 @@ def download(model: Model, hub: str = HUB) -> bytes:
             urlopen(url, timeout=_STALL_SECONDS) as response,
             tqdm.wrapattr(response, "read", total=model.size, desc=model.file) as counted,
         ):
-            return _read_genuine(counted.read, model, url)
+            return b"".join(_read_genuine(counted.read, model, url))
     except (OSError, HTTPException, ValueError) as error:
         raise ModelError(
             f"cannot fetch {url}: {error} (`shadeface models --from DIR` takes a copy instead)"
@@ -109,10 +114,12 @@ def save(folder: Path, model: Model, content: bytes) -> None:
         raise ModelError(f"cannot write to {str(folder)!r}: {error.strerror}") from error
 
 
-def _read_genuine(read: Callable[[int], bytes], model: Model, origin: str) -> bytes:
-    content = bytearray()
-    while len(content) <= model.size and (chunk := read(1 << 16)):
-        content += chunk
-    if hashlib.sha256(content).hexdigest() != model.sha256:
+def _read_genuine(read: Callable[[int], bytes], model: Model, origin: str) -> Iterator[bytes]:
+    """In pieces, none of which can be trusted until all have come."""
+    digest, size = hashlib.sha256(), 0
+    while size <= model.size and (piece := read(1 << 16)):
+        digest.update(piece)
+        size += len(piece)
+        yield piece
+    if digest.hexdigest() != model.sha256:
         raise ModelError(f"{origin} is damaged or is another model: its SHA-256 is wrong")
-    return bytes(content)

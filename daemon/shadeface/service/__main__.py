@@ -1,7 +1,12 @@
 """The installed daemon: logind, polkit and the models, with no stand-in for any of them."""
 
-import argparse
 import sys
+
+if __name__ == "__main__":
+    # Libraries load these if they can, at a cost in memory and in the time to start.
+    sys.modules.update(dict.fromkeys(["ssl", "bz2", "lzma", "gi"]))  # type: ignore[arg-type]
+
+import argparse
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
