@@ -9,6 +9,7 @@ from shadeface.service.obstacles import Obstacle
 from shadeface.service.store import StoredLook
 from shadeface.simulation.demo.pam_stack import PamStack
 from shadeface.simulation.demo.private_bus import OWNER_POLICY, start_bus
+from shadeface.simulation.demo.virtual_screen import start_screen
 from tests.support.pam_clients import CLIENTS
 from tests.support.project import ME
 
@@ -65,6 +66,11 @@ def test_a_running_daemon(present, messages, stack, place, bus_address, record_p
     for provide in present:
         provide(place.layout)
     daemon = place.children.start_module("daemon", DEMO_DAEMON, place.layout.folder)
+    if plug_in_camera not in present:  # the want of an agent would be noticed first
+        display = start_screen(place.children, place.layout)
+        options = ["--bus", bus_address, "--display", display]
+        agent = place.children.start_module("agent", "shadeface.overlay", *options)
+        agent.wait_until(lambda: "registered" in agent.last_words())
     daemon.wait_until(lambda: stack.authenticate(ME.name) and "verify" in daemon.last_words())
     check_steps_aside(stack, messages, record_property)
 

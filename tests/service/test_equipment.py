@@ -83,6 +83,49 @@ async def test_a_black_picture_causes_no_flash(rig, blank):
     assert bool(rig.painter.changes) != blank
 
 
+@pytest.mark.parametrize("suits", [True, False])
+async def test_the_stripes_wait_for_a_waking_camera_unless_its_exposure_suits(
+    rig, monkeypatch, suits
+):
+    exposed = []
+
+    async def expose(level):
+        exposed.append(level)
+        return False
+
+    monkeypatch.setattr(capture, "_WAKING_SECONDS", 3600 if suits else 1.5)
+    rig.configuration = Configuration(patience=4)
+    rig.camera.suits, rig.camera.expose = lambda _level: suits, expose
+    rig.enrol()
+    async with rig.running(meter={"level": 0.3}):
+        began = time.monotonic()
+        assert await rig.verify() == ACCEPTED
+    assert exposed == ([] if suits else [0.3])
+    assert suits or time.monotonic() - began > 1.5
+
+
+async def test_a_first_frame_that_clips_shortens_the_exposure_at_once(rig, monkeypatch):
+    exposed = asyncio.Event()
+
+    async def expose(_level):
+        exposed.set()
+        return True
+
+    monkeypatch.setattr(capture, "_WAKING_SECONDS", 3600)
+    rig.camera.expose = expose
+    rig.enrol()
+    async with rig.running(meter={"level": 1}), rig.asking():
+        await exposed.wait()
+    assert rig.painter.changes == []
+
+
+async def test_no_camera_is_looked_for_without_an_agent(rig):
+    rig.enrol()
+    rig.find_cameras = None  # to call it would be an internal error
+    async with rig.running(agent=False):
+        assert await rig.verify() == ("unavailable", "no-agent")
+
+
 async def test_a_mistake_in_the_configuration_stops_every_scan(rig, tmp_path, caplog):
     def mistaken(_rig):
         raise ConfigurationError(tmp_path, "virtual_cameras is wrong")
@@ -127,7 +170,7 @@ async def test_each_sleep_is_noticed_once_and_the_wait_ends(rig, monkeypatch):
     monkeypatch.setattr(resume, "seconds_slept", lambda: 600)
     rig.find_cameras = find_cameras
     rig.enrol()
-    async with rig.running(agent=False):
+    async with rig.running():
         began = time.monotonic()
         assert await rig.verify() == ("unavailable", "no-camera")
         assert time.monotonic() - began >= 0.2
@@ -189,6 +232,8 @@ async def test_infrared_alone_needs_the_administrators_choice(rig, infrared, sco
         await rig.call("Enroll", ME.name, "usual", 2, "")
         assert (await rig.verify())[0] == outcome
         rig.configuration = Configuration(infrared_only_users=("someone else",))
+        assert await rig.verify() == ("unavailable", "no-agent")
+    async with rig.running(score=score):
         assert await rig.verify() == ("unavailable", "other-camera")
     assert rig.painter.changes == []
 

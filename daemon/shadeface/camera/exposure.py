@@ -9,7 +9,7 @@ from shadeface.camera.node import Limits
 TICKS_PER_SECOND = 10_000  # V4L2's unit of exposure time
 _PEAK = 0.6  # where the face's highlights should be under the brightest stripe
 _GOOD_ENOUGH = (0.75, 1.8)  # wanted over present; each change costs a few frames
-_CLIPPED = 0.95
+CLIPPED = 0.95
 _FULL_GAIN = 4  # V4L2 gives gain no unit. This is a first guess, which the next reading corrects.
 
 
@@ -47,7 +47,7 @@ class Exposure:
         present = self.sensitivity(setting)
         if level == 0:  # to tell a dark room from a shutter
             return self.nearest(self.frame_ticks * _FULL_GAIN)
-        if level >= _CLIPPED:
+        if level >= CLIPPED:
             return self.nearest(present / 6)
         if swing:
             wanted = _PEAK / (level / present + swing)
@@ -59,5 +59,5 @@ class Exposure:
 
     def swing(self, setting: Setting, levels: Sequence[float], before: float) -> float:
         """One scan with the screen hidden must not make the next one clip, so it falls slowly."""
-        seen = (max(levels) - min(levels)) * (2.5 if max(levels) >= _CLIPPED else 1)
+        seen = (max(levels) - min(levels)) * (2.5 if max(levels) >= CLIPPED else 1)
         return max(seen / self.sensitivity(setting), before / 2)

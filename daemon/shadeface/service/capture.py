@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from shadeface.camera import Camera, CameraError, RawFrame
+from shadeface.camera.exposure import CLIPPED
 from shadeface.light.challenge import Challenge
 from shadeface.pace import PACE, allow
 from shadeface.service.obstacles import Obstacle, UnavailableError
@@ -19,7 +20,9 @@ from shadeface.service.tasks import alongside
 LEAD_SECONDS = 0.15
 TAIL_SECONDS = 0.1
 INFRARED_SECONDS = 0.5
+_WAKING_SECONDS = 0.15
 _SETTLE_SECONDS = 0.12  # a new exposure takes about three frames to show
+_FADE_SECONDS = 0.05  # and then a denoiser must forget the old one
 _EXPOSURE_ROUNDS = 4
 _SILENCE_SECONDS = 3.5  # a backstop: a camera reports its own stall sooner
 _MAX_WAITING_FRAMES = 128
@@ -121,15 +124,14 @@ async def capture(
     Closing the generator removes the overlay.
     """
     stretch = PACE.get().stretch
-    shown, lead = _stretched(challenge, stretch), LEAD_SECONDS * stretch
+    shown = _stretched(challenge, stretch)
     async with alongside(prepare) as preparation:
-        await feed.skip_until(-math.inf)
-        await feed.skip_until(feed.began + lead, preparation.done)
+        await feed.skip_until(-math.inf, preparation.done)
         preparation.result()
         steady = await expose(feed, meter)
-        await feed.skip_until(
-            steady + lead, lambda: cue.given.is_set() and screen.is_rested_for(shown)
-        )
+        await feed.skip_until(steady, lambda: cue.given.is_set() and screen.is_rested_for(shown))
+        while feed.lead[0].time < steady:
+            feed.lead.popleft()
 
         async with screen.showing(shown) as zero:
             cue.begin()
@@ -151,7 +153,16 @@ def _stretched(challenge: Challenge, factor: int) -> Challenge:
 
 async def expose(feed: Feed, meter: Meter) -> float:
     """Returns the time from which frames have the exposure chosen."""
-    steady = -math.inf
+    stretch, steady = PACE.get().stretch, -math.inf
+    frame = await feed.skip_until(steady)
+    if frame.time < (awake := feed.began + _WAKING_SECONDS * stretch):
+        # A camera's first frames may be dark for no reason, so they never lengthen the exposure.
+        if (reading := await meter(frame)) and not reading.blank:
+            if feed.camera.suits(reading.level):
+                return steady
+            if reading.level >= CLIPPED and await feed.camera.expose(reading.level):
+                steady = time.monotonic() + _SETTLE_SECONDS * stretch
+        await feed.skip_until(awake)
     for rounds_left in reversed(range(_EXPOSURE_ROUNDS)):
         reading = await meter(await feed.skip_until(steady))
         if reading is None:
@@ -160,8 +171,8 @@ async def expose(feed: Feed, meter: Meter) -> float:
             raise CameraError(Obstacle.CAMERA_COVERED, "the picture is black")
         if not (await feed.camera.expose(0 if reading.blank else reading.level) or reading.blank):
             break
-        steady = time.monotonic() + _SETTLE_SECONDS * PACE.get().stretch
-    return steady
+        steady = time.monotonic() + _SETTLE_SECONDS * stretch
+    return steady + _FADE_SECONDS * stretch
 
 
 async def film_briefly(camera: Camera, *, patient: bool) -> list[RawFrame]:

@@ -5,10 +5,9 @@ import logging
 import math
 import reprlib
 import time
-from collections.abc import Coroutine
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from shadeface.camera.resume import ResumeWatch
 from shadeface.configuration import INFRARED_ONLY_WARNING, Configuration, ConfigurationError
@@ -178,15 +177,18 @@ class Verifier:
             watch = self._intent.watch(strokes, tapped)
             return await first_of(watch, self._scan(admitted, cue), prompt())
 
-    def _scan(self, admitted: _Admitted, cue: Cue) -> Coroutine[Any, Any, Reason]:
+    async def _scan(self, admitted: _Admitted, cue: Cue) -> Reason:
         (caller, account, service, _, trial), occasion = admitted.request, admitted.occasion
+        screens = []
+        if account.name not in admitted.configuration.infrared_only_users:
+            # Before the cameras, which must be woken even to be listed.
+            screens = await self._agents.screens_of(admitted.active, occasion)
 
         async def use(setup: Setup) -> Reason:
             screen = None
             if setup.colour is None:
                 _log.warning("infrared only, user=%r. %s", account.name, INFRARED_ONLY_WARNING)
             else:
-                screens = await self._agents.screens_of(admitted.active, occasion)
                 screen = enrolled_screen(setup.screen, screens)
             scan = partial(self._scanner.verify, account.uid, setup, screen, cue, trial or Report())
             if occasion in (Occasion.LOCK_SCREEN, Occasion.LOG_IN):
@@ -194,7 +196,7 @@ class Verifier:
             return await scan()
 
         find = partial(self._parts.setups, account, admitted.looks, admitted.configuration)
-        return use_first_working(find, use, resumed=self._resume.has_resumed())
+        return await use_first_working(find, use, resumed=self._resume.has_resumed())
 
     def _report(self, caller: Caller, stage: str, seconds: float, message: str = "") -> None:
         self._bus.notify(caller.peer, DAEMON, "Progress", stage, message, math.ceil(allow(seconds)))
