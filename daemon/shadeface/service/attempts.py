@@ -22,7 +22,7 @@ class _Count(NamedTuple):
 
 
 class Attempts:
-    """A scan is a miss from before its first stripe, so no way of ending it early dodges that."""
+    """A scan is a miss before any frame is judged, so no way of ending it early dodges that."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
