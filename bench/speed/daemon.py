@@ -58,15 +58,20 @@ def _trace(file):
     def job(_reply, request, _seconds):
         return request.header.get("job") or next(iter(request.header), "end"), time.monotonic()
 
-    def wait(device, seconds, wait=FakeDevice.wait):
-        began = time.thread_time()
-        wait(device, seconds)
-        note("simulator-cpu", time.thread_time() - began)
+    def costed(method):
+        def simulate(*arguments):
+            began = time.thread_time()
+            method(*arguments)
+            note("simulator-cpu", time.thread_time() - began)
+
+        return simulate
 
     noting(capture.Feed, "next", lambda frame: ("taken", frame.time))
     noting(supervisor.Worker, "ask", job)
     noting(agents._Agent, "_call", lambda _reply, _seconds, name, *_: (name, time.monotonic()))
-    FakeDevice.wait = wait
+    # These two bring a frame from the simulator into a buffer.
+    FakeDevice.wait = costed(FakeDevice.wait)
+    FakeDevice.vidioc_dqbuf = costed(FakeDevice.vidioc_dqbuf)
 
 
 def main():

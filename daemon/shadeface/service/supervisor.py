@@ -15,6 +15,7 @@ from shadeface.service import wire
 from shadeface.service.obstacles import Obstacle, UnavailableError
 
 IDLE_SECONDS = 60.0
+_SEND_BYTES = 1 << 20  # a whole frame at once, if the system allows so much
 # Thread pools cost more than they save on images this small.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
@@ -40,6 +41,7 @@ class Worker:
     async def start(cls, command: Sequence[str]) -> Self:
         try:
             ours, theirs = socket.socketpair()
+            ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BYTES)
             with theirs, ExitStack() as unless_started:
                 reader, writer = await asyncio.open_unix_connection(sock=ours)
                 unless_started.callback(writer.transport.abort)
@@ -58,7 +60,8 @@ class Worker:
     async def ask(self, request: wire.Packet, seconds: float) -> wire.Packet:
         try:
             async with asyncio.timeout(allow(seconds)):
-                self._writer.write(request.encode())
+                self._writer.write(request.head())
+                self._writer.write(memoryview(request.payload))  # a frame is costly to copy
                 await self._writer.drain()
                 return await wire.receive(self._reader)
         except TimeoutError as error:

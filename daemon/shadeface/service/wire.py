@@ -23,8 +23,12 @@ class Packet(NamedTuple):
     payload: bytes = b""
 
     def encode(self) -> bytes:
+        return self.head() + self.payload
+
+    def head(self) -> bytes:
+        """All that goes before the payload."""
         header = json.dumps(self.header).encode()
-        return b"".join([_SIZES.pack(len(header), len(self.payload)), header, self.payload])
+        return _SIZES.pack(len(header), len(self.payload)) + header
 
 
 def pack_frame(frame: RawFrame, key: str = "frame") -> Packet:
