@@ -40,6 +40,7 @@ def unlock(rounds):
     yield milliseconds("- the baseline's whole process", baseline)
     yield milliseconds("`pam_authenticate` to verdict, median", median(seconds), 0.7)
     yield milliseconds("- 95th percentile", np.percentile(seconds, 95), 1.1)
+    yield milliseconds("- the first unlock in each room, median", median(seconds[::rounds]))
     yield milliseconds("- until the first stripe, median", median(map(_to_stripes, unlocks)))
     yield Figure(f"- accepted, of {len(unlocks)}", sum(u.reason == "match" for u in unlocks), "")
     tails = [u.ended - u.values("taken")[-1] for u in unlocks]
