@@ -37,6 +37,7 @@ lint: $(VENV)/.extra-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	mkdir -p build
 	$(MAKE) -B -C pam_shadeface MODULE=../build/lint.so CFLAGS="-O2 -Werror"
 	$(CC) -O3 -Wall -Wextra -Werror -fPIC -shared -o build/lint.so \

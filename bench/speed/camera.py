@@ -16,13 +16,13 @@ from pathlib import Path
 import cv2
 
 from shadeface.camera import RawFrame
-from shadeface.service.wire import Channel, Packet, pack_frame
 from shadeface.simulation.demo.camera import watching
 from shadeface.simulation.demo.layout import Layout
 from shadeface.simulation.demo.virtual_screen import map_pixels
 from shadeface.simulation.screen import ScreenHistory
 from shadeface.simulation.sitting import Sitting, film
 from shadeface.vision.tracking import unclipped_light
+from shadeface.worker.wire import Channel, Packet, pack_frame
 
 BEST_FRAME = "best-frame.png"  # the best lit of the last stream
 _GAIN_PER_TICK = 1e-5  # 30 ms suits a face in 200 lux

@@ -15,10 +15,11 @@ from functools import partial
 from pathlib import Path
 
 from shadeface.camera import discovery, node
+from shadeface.policy import accounts
 from shadeface.service import __main__ as installed
-from shadeface.service import accounts, agents, capture, supervisor
-from shadeface.service.wire import Channel, Packet, unpack_frame
+from shadeface.service import agents, capture, supervisor
 from shadeface.simulation.demo.layout import Layout
+from shadeface.worker.wire import Channel, Packet, unpack_frame
 from tests.support.fake_laptops import Machine, colour_node
 from tests.support.fake_v4l2 import GAIN, TIME, FakeDevice, Shot
 

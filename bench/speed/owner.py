@@ -5,8 +5,8 @@ from functools import cache
 from bench.data import MODELS
 from bench.speed.rig import CAMERA
 from shadeface.light.draw import Purpose, draw_challenge
-from shadeface.service.store import StoredLook
 from shadeface.simulation.sitting import Sitting, film, record
+from shadeface.store.looks import StoredLook
 from shadeface.vision.decision import MAX_POSES
 from shadeface.vision.enrolment import combine, learn_pose
 from shadeface.vision.faces import load_models

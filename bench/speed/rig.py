@@ -20,15 +20,15 @@ import pam
 from bench.data import MODELS, ROOT
 from bench.speed import usage
 from bench.speed.daemon import TRACE
-from shadeface.service.bus import Bus
-from shadeface.service.client import Client
-from shadeface.service.interface import DAEMON
-from shadeface.service.store import Account
-from shadeface.service.wire import Channel, Packet
+from shadeface.bus.client import Client
+from shadeface.bus.connection import Bus
+from shadeface.bus.interface import DAEMON
 from shadeface.simulation.demo.children import private_folder
 from shadeface.simulation.demo.pam_stack import MODULE, PamStack
 from shadeface.simulation.demo.private_bus import OWNER_POLICY, start_bus
 from shadeface.simulation.demo.virtual_screen import start_screen
+from shadeface.store.looks import Account
+from shadeface.worker.wire import Channel, Packet
 
 CAMERA = "usb:0bda:5520/0.0"
 CONFIGURATION = ""  # the defaults

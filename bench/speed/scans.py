@@ -17,7 +17,7 @@ from bench.speed.figures import Figure, milliseconds
 from bench.speed.rig import REST_SECONDS, open_rig
 from shadeface.camera import RawFrame
 from shadeface.camera.decoding import to_bgr
-from shadeface.service.store import MAX_LOOKS, Account
+from shadeface.store.looks import MAX_LOOKS, Account
 
 ROOMS = (10, 50, 150, 400)  # lux
 _SUNLIGHT = 5000

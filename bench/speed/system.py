@@ -4,11 +4,11 @@ import os
 import sys
 from pathlib import Path
 
-from shadeface.service.bus import Bus, Variant
-from shadeface.service.policy import POLKIT, POLKIT_NAME
-from shadeface.service.seat import LOGIND, MANAGER, SEAT_PATH, properties
-from shadeface.service.tasks import run_service
+from shadeface.bus.connection import Bus, Variant
+from shadeface.policy.callers import POLKIT, POLKIT_NAME
+from shadeface.policy.seat import LOGIND, MANAGER, SEAT_PATH, properties
 from shadeface.simulation.demo.layout import Layout
+from shadeface.tasks import run_service
 
 REMOTE = "remote"  # while this file exists, so is the session
 _SESSION_PATH = "/org/freedesktop/login1/session/_32"

@@ -5,9 +5,9 @@ import json
 
 import pytest
 
+from shadeface.bus.client import Client
 from shadeface.cli.main import main
-from shadeface.service.client import Client
-from shadeface.service.store import StoredLook
+from shadeface.store.looks import StoredLook
 from tests.support.project import ME
 
 

@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pytest
 
+from shadeface.bus.guidance import PREVIEW_BYTES, Prompt
 from shadeface.cli.preview import draw
 from shadeface.cli.progress import showing_progress
-from shadeface.service.guidance import PREVIEW_BYTES, Prompt
-from shadeface.service.views import place_of, preview_of
 from shadeface.vision.geometry import PORTRAIT_LANDMARKS
+from shadeface.worker.views import place_of, preview_of
 
 TERMINALS = [{"TERM": "linux"}, {"TERM": "xterm"}, {"TERM": "xterm", "COLORTERM": "truecolor"}]
 

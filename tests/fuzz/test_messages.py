@@ -10,13 +10,13 @@ from types import SimpleNamespace
 
 from shadeface.light.challenge import Band, Challenge, Step
 from shadeface.light.safety import FlashLedger, violation
+from shadeface.obstacles import UnavailableError
 from shadeface.overlay.player import parse_challenge
 from shadeface.reasons import Reason
 from shadeface.service import agents
-from shadeface.service.obstacles import UnavailableError
 from shadeface.service.screens import Screen, enrolled_screen
-from shadeface.service.wire import Channel, Packet
 from shadeface.vision.decision import Evidence, Scores, decide
+from shadeface.worker.wire import Channel, Packet
 from tests.fuzz.mutation import NUMBERS, TEXTS, cases, damaged_bytes, damaged_json, fuzz
 
 CHALLENGE = Challenge(

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from shadeface.service import cipher, store_format
-from shadeface.service.store_format import FORMAT_1_MODEL, Account
+from shadeface.store import cipher, store_format
+from shadeface.store.store_format import FORMAT_1_MODEL, Account
 from shadeface.vision.infrared.template import Template
 from shadeface.vision.template import Look
 from tests.fuzz.mutation import damaged_bytes, damaged_json, fuzz

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from shadeface import models
+from shadeface.bus.client import Client, Status
 from shadeface.cli.main import main
-from shadeface.service.client import Client, Status
 from tests.support import systems
 from tests.support.project import ME
 

@@ -10,8 +10,8 @@ from shadeface.camera import node
 from shadeface.camera.discovery import survey
 from shadeface.configuration import Configuration
 from shadeface.host.attempt import explain
+from shadeface.obstacles import Obstacle
 from shadeface.reasons import Reason
-from shadeface.service.obstacles import Obstacle
 from tests.support import fake_laptops
 from tests.support.project import ME
 from tests.support.systems import GDM, HOWDY, write

@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from shadeface.bus.client import Client
 from shadeface.cli import setup
 from shadeface.host import gnome, state
 from shadeface.host.desktop import Desktop, find_desktop
 from shadeface.host.pam_files import PamFiles
-from shadeface.service.client import Client
 from tests.support.project import ME
 from tests.support.systems import HOWDY, snapshot, write
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from shadeface.bus.connection import BusError
+from shadeface.bus.interface import AGENT, DAEMON
 from shadeface.light.challenge import Challenge, Step
 from shadeface.overlay.agent import Agent
-from shadeface.service.bus import BusError
-from shadeface.service.interface import AGENT, DAEMON
-from shadeface.service.tasks import alongside
+from shadeface.tasks import alongside
 from tests.support.buses import connected, eventually
 from tests.support.painters import NotingPainter
 

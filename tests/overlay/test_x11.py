@@ -9,8 +9,8 @@ from xcffib import composite, xproto
 from shadeface.light.challenge import Band, Step
 from shadeface.overlay.painter import DisplayError
 from shadeface.overlay.x11 import X11Painter
-from shadeface.service.tasks import alongside
 from shadeface.simulation.demo.virtual_screen import HEIGHT, WIDTH, map_pixels, start_screen
+from shadeface.tasks import alongside
 from tests.support.processes import wait_for
 
 SCREEN = "screen"  # as Xvfb names its output

@@ -2,8 +2,8 @@
 
 import pytest
 
-from shadeface.service.bus import ACCESS_DENIED, BusError
-from shadeface.service.interface import AGENT, DAEMON
+from shadeface.bus.connection import ACCESS_DENIED, BusError
+from shadeface.bus.interface import AGENT, DAEMON
 from shadeface.simulation.demo.private_bus import start_bus
 from tests.support.buses import PACKAGED_POLICY, connected
 from tests.support.project import NOBODY, needs_root

@@ -9,8 +9,8 @@ from dataclasses import replace
 import pam
 import pytest
 
-from shadeface.service.bus import BusError
-from shadeface.service.interface import DAEMON, SYSTEM_BUS, Signature
+from shadeface.bus.connection import BusError
+from shadeface.bus.interface import DAEMON, SYSTEM_BUS, Signature
 from shadeface.simulation.demo.pam_stack import MODULE, SERVICE, PamStack
 from shadeface.simulation.demo.private_bus import start_bus
 from tests.support.buses import connected

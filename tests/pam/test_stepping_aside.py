@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
-from shadeface.service.interface import DAEMON
-from shadeface.service.obstacles import Obstacle
-from shadeface.service.store import StoredLook
+from shadeface.bus.interface import DAEMON
+from shadeface.obstacles import Obstacle
 from shadeface.simulation.demo.pam_stack import PamStack
 from shadeface.simulation.demo.private_bus import OWNER_POLICY, start_bus
 from shadeface.simulation.demo.virtual_screen import start_screen
+from shadeface.store.looks import StoredLook
 from tests.support.pam_clients import CLIENTS
 from tests.support.project import ME
 

@@ -11,8 +11,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from shadeface.service.gesture import PROMPT as TAP
-from shadeface.service.obstacles import Obstacle
+from shadeface.obstacles import Obstacle
+from shadeface.policy.gesture import PROMPT as TAP
 from shadeface.simulation.demo.pam_stack import SERVICE, PamStack
 from tests.pam.test_module import ACCEPTED, PROMPT, scripted_daemon
 from tests.support.buses import eventually

@@ -9,19 +9,20 @@ from types import SimpleNamespace
 
 import pytest
 
+from shadeface.bus.interface import DAEMON
 from shadeface.camera import PACKED_BGR, Camera, RawFrame, resume
 from shadeface.configuration import Configuration
 from shadeface.overlay.agent import Agent
+from shadeface.policy import keyboards
+from shadeface.policy.attempts import Attempts
+from shadeface.policy.seat import Session
 from shadeface.reasons import Reason
-from shadeface.service import enrolment, keyboards, scanner
-from shadeface.service.attempts import Attempts
+from shadeface.service import enrolment, scanner
 from shadeface.service.daemon import Daemon
-from shadeface.service.interface import DAEMON
 from shadeface.service.parts import Parts
-from shadeface.service.seat import Session
-from shadeface.service.store import Store, StoredLook
 from shadeface.service.supervisor import Supervisor
-from shadeface.service.tasks import alongside
+from shadeface.store.looks import Store, StoredLook
+from shadeface.tasks import alongside
 from tests.support.buses import connected, eventually, until_owned
 from tests.support.fake_keyboards import FakeInputs
 from tests.support.painters import NotingPainter

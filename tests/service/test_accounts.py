@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from shadeface.service import accounts
-from shadeface.service.accounts import Shadow
+from shadeface.policy import accounts
+from shadeface.policy.accounts import Shadow
 
 TODAY = 20_000
 HASH = "$y$j9T$salt$hash"

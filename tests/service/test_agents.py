@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
+from shadeface.bus.connection import BusError
+from shadeface.bus.interface import AGENT, Signature
 from shadeface.service import agents
-from shadeface.service.bus import BusError
-from shadeface.service.interface import AGENT, Signature
 from tests.support.project import ME
 
 ACCEPTED, NO_AGENT = ("accepted", "match"), ("unavailable", "no-agent")

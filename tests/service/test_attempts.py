@@ -3,10 +3,10 @@
 import pytest
 
 from shadeface.camera import CameraError
+from shadeface.obstacles import Obstacle
+from shadeface.policy.attempts import MAX_MISSES, MAX_UNJUDGED, Attempts
+from shadeface.policy.seat import Session
 from shadeface.reasons import Reason
-from shadeface.service.attempts import MAX_MISSES, MAX_UNJUDGED, Attempts
-from shadeface.service.obstacles import Obstacle
-from shadeface.service.seat import Session
 from tests.support.buses import eventually
 from tests.support.project import ME, NOBODY, needs_root
 

@@ -9,7 +9,7 @@ from shadeface.light.challenge import Band, Challenge, Step
 from shadeface.light.safety import FlashLedger
 from shadeface.service.backlight import Backlight
 from shadeface.service.screens import Screen
-from shadeface.service.tasks import alongside
+from shadeface.tasks import alongside
 from tests.support.buses import eventually
 
 

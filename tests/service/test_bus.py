@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from shadeface.service.bus import FAILED, UNKNOWN_METHOD, Bus, BusError
-from shadeface.service.interface import Interface, Signature
-from shadeface.service.tasks import alongside
+from shadeface.bus.connection import FAILED, UNKNOWN_METHOD, Bus, BusError
+from shadeface.bus.interface import Interface, Signature
 from shadeface.simulation.demo.private_bus import start_bus
+from shadeface.tasks import alongside
 from tests.support.buses import connected
 
 ECHO = Interface("test.Echo", "/test", {"Echo": Signature("s", "s")})

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from shadeface.service.supervisor import Worker, worker_command
-from shadeface.service.wire import Packet
+from shadeface.worker.wire import Packet
 from tests.support.project import NOBODY, ROOT, needs_root
 
 
@@ -24,7 +24,7 @@ def test_systemd_rates_the_unit_well(name, tmp_path):
 
 @needs_root
 async def test_the_real_worker_has_given_up_root_before_it_reads_anything():
-    worker = await Worker.start(worker_command("shadeface.service.worker", NOBODY.name, None))
+    worker = await Worker.start(worker_command("shadeface.worker.main", NOBODY.name, None))
     try:
         await worker.ask(Packet({"job": "score-infrared", "sizes": []}), 50)
         process = Path(f"/proc/{worker._process.pid}")

@@ -7,13 +7,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from shadeface.bus.connection import BusError
+from shadeface.bus.guidance import PREVIEW_BYTES, Place, Prompt
+from shadeface.bus.interface import DAEMON
 from shadeface.configuration import Configuration
 from shadeface.light.challenge import Challenge, Step
 from shadeface.service import framing, scanner
-from shadeface.service.bus import BusError
 from shadeface.service.enrolment import CHECKS, RETAKES
-from shadeface.service.guidance import PREVIEW_BYTES, Place, Prompt
-from shadeface.service.interface import DAEMON
 from tests.support.project import ME
 
 FAR = Place(0, 0, 0.05)._asdict()

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 from dbus_next import Message, MessageFlag
 
-from shadeface.service.envelopes import MAX_MESSAGE_BYTES, Kind, Splitter
+from shadeface.bus.envelopes import MAX_MESSAGE_BYTES, Kind, Splitter
 
 
 def call(serial, text="", path="/test", **options):

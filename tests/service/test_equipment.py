@@ -6,14 +6,14 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from shadeface.bus.connection import BusError
 from shadeface.camera import Camera, CameraError, Kind, RawFrame, resume
 from shadeface.configuration import Configuration, ConfigurationError
 from shadeface.light.challenge import Challenge
+from shadeface.obstacles import Obstacle
 from shadeface.service import capture, scanner
-from shadeface.service.bus import BusError
 from shadeface.service.equipment import Setup, setups_to_verify, use_first_working
-from shadeface.service.obstacles import Obstacle
-from shadeface.service.store import StoredLook
+from shadeface.store.looks import StoredLook
 from shadeface.vision.infrared.decision import ALONE, JOINED
 from tests.support.project import ME
 

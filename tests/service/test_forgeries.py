@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 from dbus_next import Message, MessageType
 
-from shadeface.service.bus import Variant
-from shadeface.service.interface import BROKER, DAEMON
-from shadeface.service.policy import POLKIT, POLKIT_NAME, Caller, Polkit
-from shadeface.service.seat import LOGIND, SEAT_PATH, LogindSeat, properties
-from shadeface.service.tasks import alongside
+from shadeface.bus.connection import Variant
+from shadeface.bus.interface import BROKER, DAEMON
+from shadeface.policy.callers import POLKIT, POLKIT_NAME, Caller, Polkit
+from shadeface.policy.seat import LOGIND, SEAT_PATH, LogindSeat, properties
 from shadeface.simulation.demo.pam_stack import PamStack
 from shadeface.simulation.demo.private_bus import OWNER_POLICY, start_bus
+from shadeface.tasks import alongside
 from tests.support.buses import PACKAGED_POLICY, connected
 from tests.support.project import ME, NOBODY, needs_root
 
@@ -128,7 +128,7 @@ async def test_only_logind_says_who_is_at_the_seat(seated, bus_address, monkeypa
         session |= {"User": Variant("(uo)", [7, "/"]), "Remote": Variant("b", False)}
         return [session | {"Timestamp": Variant("t", 0)}]
 
-    monkeypatch.setattr("shadeface.service.seat._SECONDS", 30)
+    monkeypatch.setattr("shadeface.policy.seat._SECONDS", 30)
     async with connected(bus_address) as daemon, connected(bus_address) as logind:
         await daemon.own(DAEMON.name)
         logind.serve(properties(SEAT_PATH), {"Get": get, "GetAll": get_all})

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 import pytest
 
 from shadeface.configuration import Configuration
-from shadeface.service import gesture
-from shadeface.service.gesture import DoubleTap
-from shadeface.service.keyboards import Move, Stroke
+from shadeface.policy import gesture
+from shadeface.policy.gesture import DoubleTap
+from shadeface.policy.keyboards import Move, Stroke
 from tests.support.buses import eventually
 from tests.support.fake_keyboards import CLICK, CTRL, ENTER, LETTER, MOUSE, RIGHT_CTRL
 from tests.support.project import ME, NOBODY, needs_root

@@ -10,12 +10,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from shadeface.service.bus import BusError, Variant
-from shadeface.service.interface import AGENT, DAEMON, Interface, Signature
-from shadeface.service.key import plain_key
-from shadeface.service.policy import POLKIT, POLKIT_NAME
-from shadeface.service.seat import LOGIND, SEAT_PATH, properties
-from shadeface.service.store import StoredLook
+from shadeface.bus.connection import BusError, Variant
+from shadeface.bus.interface import AGENT, DAEMON, Interface, Signature
+from shadeface.policy.callers import POLKIT, POLKIT_NAME
+from shadeface.policy.seat import LOGIND, SEAT_PATH, properties
+from shadeface.store.key import plain_key
+from shadeface.store.looks import StoredLook
 from tests.support.buses import connected, until_owned
 from tests.support.project import ME, NOBODY, ROOT, needs_root
 
@@ -81,7 +81,7 @@ async def test_it_serves_what_the_xml_documents(daemon, bus_address):
     async with connected(bus_address) as bus:
         await until_owned(bus, DAEMON.name)
         (served,) = await bus.call(DAEMON.name, introspectable, "Introspect")
-    documented = ElementTree.parse(ROOT / "daemon/shadeface/service/org.shadeface.xml")
+    documented = ElementTree.parse(ROOT / "daemon/shadeface/bus/org.shadeface.xml")
     assert arguments(ElementTree.fromstring(served)) == arguments(documented)
 
 

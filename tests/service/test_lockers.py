@@ -6,10 +6,10 @@ import time
 import pytest
 
 from shadeface.camera import CameraError
+from shadeface.obstacles import Obstacle, UnavailableError
+from shadeface.policy import lockers
+from shadeface.policy.seat import Session
 from shadeface.reasons import Reason
-from shadeface.service import lockers
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.seat import Session
 
 
 class Bench:

@@ -3,10 +3,10 @@
 import pytest
 
 from shadeface.configuration import Configuration
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.occasions import Occasion, Whereabouts, choose_occasion, occasions_of
-from shadeface.service.seat import Session
-from shadeface.service.store import Account
+from shadeface.obstacles import Obstacle, UnavailableError
+from shadeface.policy.occasions import Occasion, Whereabouts, choose_occasion, occasions_of
+from shadeface.policy.seat import Session
+from shadeface.store.looks import Account
 from tests.support.project import ME
 
 ALICE = Account("alice", 1000)

@@ -7,7 +7,7 @@ import pytest
 
 from shadeface.cli import pam_trial
 from shadeface.cli.main import main
-from shadeface.service import gesture
+from shadeface.policy import gesture
 from shadeface.simulation.demo.pam_stack import MODULE
 from tests.support.project import ME
 

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
+from shadeface.bus.connection import ACCESS_DENIED, BusError
 from shadeface.service.agents import MAX_AGENTS_PER_USER
-from shadeface.service.bus import ACCESS_DENIED, BusError
-from shadeface.service.tasks import alongside
+from shadeface.tasks import alongside
 from tests.support.project import ME, NOBODY, needs_root
 
 ACCEPTED = ("accepted", "match")

@@ -5,10 +5,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
 
-from shadeface.service import rations
-from shadeface.service.bus import LIMITS_EXCEEDED, BusError
-from shadeface.service.interface import DAEMON
-from shadeface.service.tasks import alongside
+from shadeface.bus.connection import LIMITS_EXCEEDED, BusError
+from shadeface.bus.interface import DAEMON
+from shadeface.policy import rations
+from shadeface.tasks import alongside
 from tests.support.buses import connected, eventually
 from tests.support.project import ME, NOBODY, needs_root
 

@@ -7,13 +7,13 @@ from itertools import pairwise
 
 import pytest
 
+from shadeface.bus.connection import BusError
+from shadeface.bus.interface import AGENT
 from shadeface.camera import CameraError
 from shadeface.errors import ShadefaceError
-from shadeface.service.attempts import MAX_MISSES
-from shadeface.service.bus import BusError
-from shadeface.service.interface import AGENT
-from shadeface.service.obstacles import Obstacle
-from shadeface.service.tasks import alongside
+from shadeface.obstacles import Obstacle
+from shadeface.policy.attempts import MAX_MISSES
+from shadeface.tasks import alongside
 from tests.support.buses import eventually
 from tests.support.project import ME
 

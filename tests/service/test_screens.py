@@ -5,12 +5,12 @@ from types import SimpleNamespace
 import pytest
 
 from shadeface.light.challenge import Challenge, Step
+from shadeface.obstacles import UnavailableError
+from shadeface.policy.occasions import Occasion
+from shadeface.policy.seat import Session
 from shadeface.service import scanner
 from shadeface.service.agents import Agents
-from shadeface.service.obstacles import UnavailableError
-from shadeface.service.occasions import Occasion
 from shadeface.service.screens import Screen, enrolled_screen
-from shadeface.service.seat import Session
 from tests.support.project import ME
 
 ACCEPTED = ("accepted", "match")

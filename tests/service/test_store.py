@@ -8,9 +8,9 @@ import pytest
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from shadeface import models
-from shadeface.service import cipher
-from shadeface.service.store import MAX_LOOKS, Account, Store, StoredLook, StoreError
-from shadeface.service.store_format import FORMAT_1_MODEL
+from shadeface.store import cipher
+from shadeface.store.looks import MAX_LOOKS, Account, Store, StoredLook, StoreError
+from shadeface.store.store_format import FORMAT_1_MODEL
 from tests.support.project import ROOT
 
 ALICE, BOB = Account("alice", 1000), Account("bob", 1001)

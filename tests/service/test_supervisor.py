@@ -2,15 +2,15 @@ import sys
 
 import pytest
 
-from shadeface.service.obstacles import UnavailableError
+from shadeface.obstacles import UnavailableError
 from shadeface.service.supervisor import Supervisor
-from shadeface.service.wire import Packet
+from shadeface.worker.wire import Packet
 from tests.support.buses import eventually
 from tests.support.processes import status
 
 OBEDIENT = """
 import os, socket, time
-from shadeface.service.wire import Channel, Packet
+from shadeface.worker.wire import Channel, Packet
 channel = Channel(socket.socket(fileno=0).makefile("rwb"))
 while True:
     match channel.receive().header.get("do"):

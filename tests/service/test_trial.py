@@ -6,13 +6,13 @@ from dataclasses import asdict, replace
 
 import pytest
 
+from shadeface.bus.client import Client
+from shadeface.bus.connection import BusError
 from shadeface.cli.main import main
 from shadeface.configuration import Configuration
-from shadeface.service.attempts import MAX_MISSES
-from shadeface.service.bus import BusError
-from shadeface.service.client import Client
-from shadeface.service.seat import Session
-from shadeface.service.tasks import alongside
+from shadeface.policy.attempts import MAX_MISSES
+from shadeface.policy.seat import Session
+from shadeface.tasks import alongside
 from shadeface.vision.decision import Evidence, Scores
 from tests.support.project import ME, NOBODY, needs_root
 

@@ -5,7 +5,7 @@ import pytest
 
 from shadeface.camera import RawFrame
 from shadeface.errors import MalformedInputError
-from shadeface.service.wire import Channel, pack_frame, unpack_frame
+from shadeface.worker.wire import Channel, pack_frame, unpack_frame
 
 FRAME = RawFrame(-0.125, 2, 1, "BGR3", bytes(range(6)))
 

@@ -5,7 +5,7 @@ import os
 from contextlib import asynccontextmanager
 from xml.sax.saxutils import escape
 
-from shadeface.service.bus import Bus
+from shadeface.bus.connection import Bus
 from tests.support.project import ME, ROOT
 
 PACKAGED_POLICY = f"<includedir>{escape(str(ROOT / 'packaging/dbus'))}</includedir>"

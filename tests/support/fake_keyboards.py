@@ -3,7 +3,7 @@
 import os
 import time
 
-from shadeface.service.keyboards import EVENT, Keyboards
+from shadeface.policy.keyboards import EVENT, Keyboards
 
 CTRL, RIGHT_CTRL, SHIFT, ENTER, LETTER, CLICK = 29, 97, 42, 28, 46, 0x110
 KEYBOARD, MOUSE = "402000000 3803078f800d001 feffffdfffefffff fffffffffffffffe", "70000 0 0 0 0"

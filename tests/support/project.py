@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from shadeface.service.store import Account
+from shadeface.store.looks import Account
 
 ROOT = Path(__file__).parents[2]
 ME = Account(pwd.getpwuid(os.geteuid()).pw_name, os.geteuid())

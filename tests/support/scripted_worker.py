@@ -10,8 +10,8 @@ import socket
 import sys
 from contextlib import suppress
 
-from shadeface.service.guidance import PREVIEW_BYTES
-from shadeface.service.wire import Channel, Packet, unpack_frame
+from shadeface.bus.guidance import PREVIEW_BYTES
+from shadeface.worker.wire import Channel, Packet, unpack_frame
 
 IN_PLACE = {"right": 0, "down": 0, "eye_span": 0.15}
 

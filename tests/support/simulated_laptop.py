@@ -16,9 +16,9 @@ import numpy as np
 
 from shadeface.camera import discovery, node, webcam
 from shadeface.camera.decoding import to_bgr
-from shadeface.service.wire import Channel, Packet, unpack_frame
 from shadeface.simulation.demo import daemon
 from shadeface.simulation.demo.layout import Layout
+from shadeface.worker.wire import Channel, Packet, unpack_frame
 from tests.support.fake_laptops import Machine, colour_node, infrared_node
 from tests.support.fake_v4l2 import GAIN, TIME, Shot
 

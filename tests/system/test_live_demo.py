@@ -10,10 +10,9 @@ import numpy as np
 import pytest
 
 from shadeface.camera import RawFrame
+from shadeface.cli import live_demo
 from shadeface.cli.main import main
 from shadeface.service.supervisor import ONE_THREAD
-from shadeface.service.wire import Packet, pack_frame
-from shadeface.simulation.demo import live
 from shadeface.simulation.demo.children import Children
 from shadeface.simulation.demo.stage import open_stage
 from shadeface.simulation.demo.story import ENROLMENT, OWNER, STRANGER
@@ -21,12 +20,14 @@ from shadeface.simulation.infrared import InfraredCamera, InfraredSensor
 from shadeface.simulation.layers import Room
 from shadeface.simulation.mesh import Placement
 from shadeface.simulation.scene import Motion
+from shadeface.worker.wire import Packet, pack_frame
 from tests.support import simulated_laptop
 from tests.support.project import ROOT
 
 WATCHED_WORKER = """
 import sys
-from shadeface.service import wire, worker
+from shadeface.worker import wire
+from shadeface.worker import main as worker
 worker.confine = lambda _: sys.addaudithook(lambda event, args: event == "open" and print(args[0]))
 channel, replies = wire.Channel(sys.stdin.buffer), []
 channel.send = replies.append
@@ -58,7 +59,7 @@ def laptop(monkeypatch):
     with open_stage(None) as stage:
         monkeypatch.setattr(Children, "start_module", start_on_the_laptop)
         monkeypatch.setattr("signal.signal", lambda *_: None)
-        monkeypatch.setattr(live, "POSES", 2)
+        monkeypatch.setattr(live_demo, "POSES", 2)
         monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
         places = {"DISPLAY": stage.display, simulated_laptop.FOLDER: stage.layout.folder}
         for name, value in (places | ONE_THREAD | {"PYTHONPATH": ROOT}).items():

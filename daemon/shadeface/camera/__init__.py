@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from enum import StrEnum
 from typing import NamedTuple
 
-from shadeface.service.obstacles import UnavailableError
+from shadeface.obstacles import UnavailableError
 
 PACKED_BGR = "BGR3"
 

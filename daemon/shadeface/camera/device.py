@@ -10,7 +10,7 @@ from typing import Any
 
 from shadeface.camera import CameraError
 from shadeface.camera._v4l2 import ffi
-from shadeface.service.obstacles import Obstacle
+from shadeface.obstacles import Obstacle
 
 _OBSTACLES = {
     errno.EBUSY: Obstacle.CAMERA_BUSY,

@@ -12,8 +12,8 @@ from shadeface.camera.hardware import find_hardware, lid_is_shut
 from shadeface.camera.sensor import Sensor, sensors_of
 from shadeface.camera.webcam import Webcam
 from shadeface.configuration import Configuration
+from shadeface.obstacles import Obstacle
 from shadeface.pace import allow
-from shadeface.service.obstacles import Obstacle
 
 SURVEY_SECONDS = 3.0
 

@@ -12,7 +12,7 @@ from shadeface.camera.emitter import MicrosoftUnit, find_unit
 from shadeface.camera.hardware import Hardware
 from shadeface.camera.modes import GREY, Mode, choose_mode
 from shadeface.camera.node import Capabilities, Node
-from shadeface.service.obstacles import Obstacle
+from shadeface.obstacles import Obstacle
 
 _CAPTURES = lib.V4L2_CAP_VIDEO_CAPTURE | lib.V4L2_CAP_VIDEO_CAPTURE_MPLANE
 _COLOUR_CONTROLS = (

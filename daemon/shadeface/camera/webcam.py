@@ -18,8 +18,8 @@ from shadeface.camera.node import Node
 from shadeface.camera.resume import WAIT_SECONDS
 from shadeface.camera.sensor import Sensor
 from shadeface.camera.stream import Stream
+from shadeface.obstacles import Obstacle
 from shadeface.pace import allow
-from shadeface.service.obstacles import Obstacle
 
 STALL_SECONDS = 0.8
 CLOSE_SECONDS = 0.5  # a hung camera is left to close in its own time

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from shadeface.cli.running import printable
 from shadeface.configuration import INFRARED_ONLY_WARNING, SYSTEM_FILE, read_configuration
-from shadeface.service.obstacles import Obstacle
+from shadeface.obstacles import Obstacle
 
 if TYPE_CHECKING:
     from shadeface.camera.sensor import Sensor

@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         signal.signal(number, lambda received, _: sys.exit(128 + received))
 
     if args.live:
-        from shadeface.simulation.demo.live import Options, run_live
+        from shadeface.cli.live_demo import Options, run_live
 
         options = Options(folder, args.camera, args.record, ask=not args.yes)
         return 0 if run_live(options) else 1

@@ -6,12 +6,12 @@ Nothing changes unless every pose is good and the new look then recognises you.
 import argparse
 import sys
 
+from shadeface.bus.client import Client
 from shadeface.cli.asking import say
 from shadeface.cli.progress import showing_progress
 from shadeface.cli.running import add_daemon_arguments, client_for, run_command, user_of
 from shadeface.configuration import INFRARED_ONLY_WARNING, read_configuration
 from shadeface.errors import ShadefaceError
-from shadeface.service.client import Client
 
 WARNING = """\
 Warning: the screen will flash black and white stripes, up to three times a second, now and at \

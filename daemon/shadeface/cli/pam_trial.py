@@ -22,8 +22,8 @@ from pam.__internals import PamConv, conv_func
 
 from shadeface.cli.running import printable
 from shadeface.errors import ShadefaceError
+from shadeface.policy.gesture import PROMPT
 from shadeface.reasons import Reason
-from shadeface.service.gesture import PROMPT
 
 _FOLDERS = (Path("/etc/pam.d"), Path("/usr/lib/pam.d"))
 _TAPS_ONLY = "Tap Ctrl twice for face."  # a password typed here would land in the shell

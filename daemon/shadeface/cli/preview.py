@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from PIL import Image, ImageOps
 
-from shadeface.service.guidance import (
+from shadeface.bus.guidance import (
     GUIDE_HALF_HEIGHT,
     GUIDE_HALF_WIDTH,
     PREVIEW_HEIGHT,

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from shadeface.bus.guidance import Audience
 from shadeface.cli.running import printable
-from shadeface.service.guidance import Audience
 
 _TEXT_ROWS = 2
 _MOST_ROWS = 32

@@ -12,7 +12,7 @@ from shadeface.errors import ShadefaceError
 from shadeface.host import SYSTEM_ROOT
 
 if TYPE_CHECKING:
-    from shadeface.service.client import Client
+    from shadeface.bus.client import Client
 
 Command = Callable[[argparse.Namespace], int]
 
@@ -85,7 +85,7 @@ def account_of(args: argparse.Namespace) -> pwd.struct_passwd:
 
 
 def client_for(args: argparse.Namespace) -> "Client":
-    from shadeface.service.client import Client
-    from shadeface.service.interface import SYSTEM_BUS
+    from shadeface.bus.client import Client
+    from shadeface.bus.interface import SYSTEM_BUS
 
     return Client(SYSTEM_BUS if args.bus is None else args.bus, user_of(args))

@@ -11,13 +11,13 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from shadeface.bus.client import Trial
 from shadeface.cli import pam_trial
 from shadeface.cli.asking import say
 from shadeface.cli.running import account_of, add_daemon_arguments, client_for
 from shadeface.errors import ShadefaceError
 from shadeface.files import write_atomically
-from shadeface.service.client import Trial
-from shadeface.service.obstacles import Obstacle
+from shadeface.obstacles import Obstacle
 from shadeface.vision.decision import FAINT
 
 _QUESTIONS = {

@@ -1,7 +1,7 @@
 """The daemon's reason for its last verdict, in words."""
 
+from shadeface.obstacles import Obstacle
 from shadeface.reasons import Reason
-from shadeface.service.obstacles import Obstacle
 
 # What a password prompt keeps quiet about.
 _UNSPOKEN = {

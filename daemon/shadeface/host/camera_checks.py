@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from shadeface.bus.client import Status
 from shadeface.camera import Kind
 from shadeface.camera._v4l2 import lib
 from shadeface.camera.discovery import companion_of, survey
@@ -11,8 +12,7 @@ from shadeface.camera.node import Node
 from shadeface.camera.sensor import Sensor
 from shadeface.configuration import Configuration
 from shadeface.host.findings import Finding, fault, ok, skipped, warning
-from shadeface.service.client import Status
-from shadeface.service.obstacles import Obstacle
+from shadeface.obstacles import Obstacle
 
 _LIST = "shadeface cameras"
 

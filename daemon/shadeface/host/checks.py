@@ -5,6 +5,8 @@ from pathlib import Path
 from pwd import struct_passwd
 
 from shadeface import models
+from shadeface.bus.client import Client, Status
+from shadeface.bus.connection import ACCESS_DENIED, FAILED, BusError
 from shadeface.configuration import INFRARED_ONLY_WARNING, Configuration, ConfigurationError
 from shadeface.errors import ModelError, ShadefaceError
 from shadeface.host import gnome
@@ -15,8 +17,6 @@ from shadeface.host.findings import SETUP, Finding, fault, ok, reinstall, skippe
 from shadeface.host.pam_checks import check_howdy, check_log_in, check_pam
 from shadeface.host.pam_files import PamFiles
 from shadeface.host.state import configuration_file, configuration_of, uses_on
-from shadeface.service.bus import ACCESS_DENIED, FAILED, BusError
-from shadeface.service.client import Client, Status
 from shadeface.uses import Use
 
 _START = "sudo systemctl unmask shadeface && sudo systemctl restart shadeface"

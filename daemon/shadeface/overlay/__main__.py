@@ -10,12 +10,12 @@ import argparse
 import os
 from contextlib import ExitStack
 
+from shadeface.bus.connection import Bus
+from shadeface.bus.interface import SYSTEM_BUS
 from shadeface.overlay.agent import Agent
 from shadeface.overlay.choice import open_painter
 from shadeface.overlay.greeter import greeter_environment
-from shadeface.service.bus import Bus
-from shadeface.service.interface import SYSTEM_BUS
-from shadeface.service.tasks import run_service
+from shadeface.tasks import run_service
 
 
 async def serve(address: str, x_display: str | None, greeter: bool) -> None:

@@ -2,11 +2,11 @@
 
 import logging
 
+from shadeface.bus.connection import ACCESS_DENIED, Bus, BusError
+from shadeface.bus.interface import AGENT, DAEMON
 from shadeface.overlay.painter import Painter
 from shadeface.overlay.player import Player, parse_challenge
-from shadeface.service.bus import ACCESS_DENIED, Bus, BusError
-from shadeface.service.interface import AGENT, DAEMON
-from shadeface.service.tasks import first_of
+from shadeface.tasks import first_of
 
 _log = logging.getLogger(__name__)
 

@@ -3,9 +3,9 @@
 import os
 from contextlib import ExitStack
 
+from shadeface.bus.connection import Bus
 from shadeface.overlay.gnome import GnomePainter
 from shadeface.overlay.painter import DisplayError, Painter
-from shadeface.service.bus import Bus
 
 
 async def open_painter(x_display: str | None, cleanup: ExitStack) -> Painter:

@@ -9,11 +9,11 @@ import os
 import signal
 import sys
 
+from shadeface.confinement import confine
 from shadeface.overlay.framebuffer import FramebufferPainter
 from shadeface.overlay.painter import read_while
 from shadeface.overlay.player import Player, parse_challenge
-from shadeface.service.confinement import confine
-from shadeface.service.tasks import run_service
+from shadeface.tasks import run_service
 
 
 async def play(framebuffer: int, quarter_turns: int, account: str) -> None:

@@ -1,10 +1,10 @@
 """Painting on GNOME, through the Shell extension in packaging/gnome."""
 
+from shadeface.bus.connection import Bus, BusError
+from shadeface.bus.interface import Interface, Signature
 from shadeface.light.challenge import Step
 from shadeface.overlay.painter import DisplayError, Painter
-from shadeface.service.bus import Bus, BusError
-from shadeface.service.interface import Interface, Signature
-from shadeface.service.tasks import first_of
+from shadeface.tasks import first_of
 
 EXTENSION = Interface(
     "org.shadeface.Painter1",

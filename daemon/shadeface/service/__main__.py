@@ -12,22 +12,22 @@ from functools import partial
 from pathlib import Path
 
 from shadeface import models
+from shadeface.bus.connection import Bus
+from shadeface.bus.interface import SYSTEM_BUS
 from shadeface.camera.discovery import Cameras
 from shadeface.configuration import SYSTEM_FILE, read_configuration
-from shadeface.service.attempts import Attempts
+from shadeface.policy.attempts import Attempts
+from shadeface.policy.callers import Polkit
+from shadeface.policy.keyboards import Keyboards
+from shadeface.policy.seat import LogindSeat
 from shadeface.service.backlight import SYSTEM_DEVICES, Backlight
-from shadeface.service.bus import Bus
 from shadeface.service.console import Console
 from shadeface.service.daemon import Daemon
-from shadeface.service.interface import SYSTEM_BUS
-from shadeface.service.key import CREDENTIAL, read_key
-from shadeface.service.keyboards import Keyboards
 from shadeface.service.parts import Parts
-from shadeface.service.policy import Polkit
-from shadeface.service.seat import LogindSeat
-from shadeface.service.store import Store
 from shadeface.service.supervisor import Supervisor, worker_command
-from shadeface.service.tasks import run_service
+from shadeface.store.key import CREDENTIAL, read_key
+from shadeface.store.looks import Store
+from shadeface.tasks import run_service
 
 WORKER_ACCOUNT = "shadeface"
 
@@ -47,9 +47,7 @@ async def serve(address: str, state: Path, configuration: Path, key: Path) -> No
     models_folder = state / models.SYSTEM_FOLDER.name
     models.verify_all(models_folder)
     store = Store(state / "looks", read_key(key))
-    supervisor = Supervisor(
-        worker_command("shadeface.service.worker", WORKER_ACCOUNT, models_folder)
-    )
+    supervisor = Supervisor(worker_command("shadeface.worker.main", WORKER_ACCOUNT, models_folder))
     bus = await Bus.connect(address)
     parts = Parts(
         store,

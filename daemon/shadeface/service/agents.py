@@ -8,17 +8,17 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from shadeface.bus.connection import LIMITS_EXCEEDED, Bus, BusError
+from shadeface.bus.interface import AGENT
 from shadeface.light.challenge import Challenge
 from shadeface.light.safety import FlashLedger
+from shadeface.obstacles import Obstacle, UnavailableError
 from shadeface.pace import allow
-from shadeface.service.bus import LIMITS_EXCEEDED, Bus, BusError
+from shadeface.policy.callers import Caller
+from shadeface.policy.occasions import Occasion
+from shadeface.policy.seat import Seat, Session
 from shadeface.service.console import Console
-from shadeface.service.interface import AGENT
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.occasions import Occasion
-from shadeface.service.policy import Caller
 from shadeface.service.screens import Screen
-from shadeface.service.seat import Seat, Session
 
 MAX_AGENTS_PER_USER = 8
 MAX_SCREENS = 6

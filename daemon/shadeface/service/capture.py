@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from shadeface.camera import Camera, CameraError, RawFrame
 from shadeface.camera.exposure import CLIPPED
 from shadeface.light.challenge import Challenge
+from shadeface.obstacles import Obstacle, UnavailableError
 from shadeface.pace import PACE, allow
-from shadeface.service.obstacles import Obstacle, UnavailableError
 from shadeface.service.screens import Screen
-from shadeface.service.tasks import alongside
+from shadeface.tasks import alongside
 
 LEAD_SECONDS = 0.15
 TAIL_SECONDS = 0.1

@@ -11,8 +11,8 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 from shadeface.light.challenge import Challenge
+from shadeface.obstacles import Obstacle, UnavailableError
 from shadeface.pace import allow
-from shadeface.service.obstacles import Obstacle, UnavailableError
 
 _FRAMEBUFFER = Path("/dev/fb0")
 _FOREGROUND_TERMINAL = Path("/dev/tty0")

@@ -6,19 +6,19 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+from shadeface.bus.connection import Bus, Handler
+from shadeface.bus.interface import DAEMON
 from shadeface.errors import ShadefaceError
+from shadeface.obstacles import UnavailableError
+from shadeface.policy.callers import Caller, Policy
 from shadeface.service.agents import Agents
-from shadeface.service.bus import Bus, Handler
 from shadeface.service.enrolment import Plan, enrol
 from shadeface.service.equipment import Setup, use_first_working
-from shadeface.service.interface import DAEMON
-from shadeface.service.obstacles import UnavailableError
 from shadeface.service.parts import Parts
-from shadeface.service.policy import Caller, Policy
 from shadeface.service.report import Report
 from shadeface.service.scanner import Scanner
-from shadeface.service.store import StoredLook
 from shadeface.service.verification import Request, Verifier
+from shadeface.store.looks import StoredLook
 from shadeface.vision.decision import MAX_POSES
 
 _TEST = "shadeface test"  # in the journal, in place of a PAM service

@@ -8,13 +8,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from shadeface import fields
+from shadeface.bus.guidance import POSES, Audience, Prompt
 from shadeface.camera import Camera, CameraError, RawFrame
 from shadeface.errors import EnrolmentRefusedError, ShadefaceError
+from shadeface.obstacles import UnavailableError
 from shadeface.reasons import Reason
 from shadeface.service.capture import Cue, Feed, film_briefly, stream_together
 from shadeface.service.equipment import Setup
 from shadeface.service.framing import Framing
-from shadeface.service.guidance import POSES, Audience, Prompt
 from shadeface.service.infrared import filming_infrared, learn_infrared
 from shadeface.service.jobs import (
     JOB_SECONDS,
@@ -23,13 +24,12 @@ from shadeface.service.jobs import (
     refusal_in,
     unless_refused,
 )
-from shadeface.service.obstacles import UnavailableError
 from shadeface.service.report import Report
 from shadeface.service.scanner import Scanner, show_stripes
 from shadeface.service.screens import Screen
-from shadeface.service.store import StoredLook
 from shadeface.service.supervisor import Worker
-from shadeface.service.wire import Packet
+from shadeface.store.looks import StoredLook
+from shadeface.worker.wire import Packet
 
 RETAKES = 2  # in all
 CHECKS = 3  # an honest owner fails about one scan in eight

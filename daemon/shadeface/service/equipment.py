@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from shadeface.camera import Camera, CameraError, Kind, resume
-from shadeface.service.obstacles import Obstacle
-from shadeface.service.store import StoredLook
+from shadeface.obstacles import Obstacle
+from shadeface.store.looks import StoredLook
 
 _RETRY_SECONDS = 0.15
 _NOT_MENDED_BY_WAITING = (Obstacle.CAMERA_BUSY, Obstacle.CAMERA_COVERED)

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import partial
 
 from shadeface import fields
+from shadeface.bus.guidance import PREVIEW_BYTES, Audience, Place, Prompt
 from shadeface.camera import RawFrame
 from shadeface.errors import MalformedInputError
 from shadeface.service.capture import Feed, Reading, expose
-from shadeface.service.guidance import PREVIEW_BYTES, Audience, Place, Prompt
 from shadeface.service.jobs import JOB_SECONDS, reading_of
 from shadeface.service.supervisor import Worker
-from shadeface.service.wire import Packet, pack_frame
+from shadeface.worker.wire import Packet, pack_frame
 
 # These are a person's times, so the machine's pace does not lengthen them. With VIEW_SECONDS they
 # also limit what a caller that reads no previews can leave queued on the bus.

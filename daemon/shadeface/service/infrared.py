@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from shadeface import fields
 from shadeface.camera import CameraError, RawFrame
+from shadeface.obstacles import UnavailableError
 from shadeface.service.capture import Cue, film_briefly
 from shadeface.service.equipment import Setup
 from shadeface.service.jobs import (
@@ -14,10 +15,9 @@ from shadeface.service.jobs import (
     SCORE_LIMIT,
     unless_refused,
 )
-from shadeface.service.obstacles import UnavailableError
 from shadeface.service.supervisor import Worker
-from shadeface.service.tasks import alongside
-from shadeface.service.wire import Packet, pack_frame, pack_templates
+from shadeface.tasks import alongside
+from shadeface.worker.wire import Packet, pack_frame, pack_templates
 
 
 @asynccontextmanager

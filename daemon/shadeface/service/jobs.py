@@ -4,7 +4,7 @@ from shadeface import fields
 from shadeface.errors import EnrolmentRefusedError, MalformedInputError
 from shadeface.reasons import Reason
 from shadeface.service.capture import Reading
-from shadeface.service.wire import Packet
+from shadeface.worker.wire import Packet
 
 JOB_SECONDS = 8.0  # for the worker to load, or to learn a pose
 FRAME_SECONDS = 3.0

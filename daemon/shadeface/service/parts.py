@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from shadeface.camera import Camera
 from shadeface.configuration import Configuration
 from shadeface.pace import PACE, Pace
-from shadeface.service import accounts
-from shadeface.service.attempts import Attempts
+from shadeface.policy import accounts
+from shadeface.policy.attempts import Attempts
+from shadeface.policy.callers import Authority
+from shadeface.policy.keyboards import Keyboards
+from shadeface.policy.seat import Seat
 from shadeface.service.backlight import Backlight
 from shadeface.service.console import Console
 from shadeface.service.equipment import Setup, setups_to_enrol, setups_to_verify
-from shadeface.service.keyboards import Keyboards
-from shadeface.service.policy import Authority
-from shadeface.service.seat import Seat
-from shadeface.service.store import Account, Store, StoredLook
 from shadeface.service.supervisor import Supervisor
+from shadeface.store.looks import Account, Store, StoredLook
 
 
 @dataclass(frozen=True)

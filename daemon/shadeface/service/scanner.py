@@ -8,6 +8,7 @@ from functools import partial
 from shadeface.camera import RawFrame
 from shadeface.errors import MalformedInputError
 from shadeface.light.draw import Purpose, draw_challenge
+from shadeface.obstacles import Obstacle, UnavailableError
 from shadeface.pace import allow
 from shadeface.reasons import Reason
 from shadeface.service.backlight import Backlight
@@ -15,13 +16,12 @@ from shadeface.service.capture import Cue, Feed, Reading, capture
 from shadeface.service.equipment import Setup
 from shadeface.service.infrared import filming_infrared, score_infrared
 from shadeface.service.jobs import FRAME_SECONDS, JOB_SECONDS, NO_MORE_FRAMES, reading_of
-from shadeface.service.obstacles import Obstacle, UnavailableError
 from shadeface.service.report import Report
 from shadeface.service.screens import Screen
 from shadeface.service.supervisor import Supervisor, Worker
-from shadeface.service.wire import Packet, pack_frame, pack_templates
 from shadeface.vision.decision import Evidence, decide
 from shadeface.vision.infrared.decision import infrared_passes
+from shadeface.worker.wire import Packet, pack_frame, pack_templates
 
 SCAN_SECONDS = 10.0
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from shadeface.light.challenge import Challenge
 from shadeface.light.safety import FlashLedger
-from shadeface.service.obstacles import Obstacle, UnavailableError
+from shadeface.obstacles import Obstacle, UnavailableError
 
 _BUILT_IN = ("edp", "lvds", "dsi")
 

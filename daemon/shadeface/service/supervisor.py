@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Self
 
 from shadeface.errors import MalformedInputError
+from shadeface.obstacles import Obstacle, UnavailableError
 from shadeface.pace import allow
-from shadeface.service import wire
-from shadeface.service.obstacles import Obstacle, UnavailableError
+from shadeface.worker import wire
 
 IDLE_SECONDS = 60.0
 _SEND_BYTES = 1 << 20  # a whole frame at once, if the system allows so much

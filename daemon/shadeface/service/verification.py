@@ -9,33 +9,33 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from shadeface.bus.connection import Bus, BusError
+from shadeface.bus.interface import DAEMON
 from shadeface.camera.resume import ResumeWatch
 from shadeface.configuration import INFRARED_ONLY_WARNING, Configuration, ConfigurationError
+from shadeface.obstacles import Obstacle, UnavailableError
 from shadeface.pace import allow
-from shadeface.reasons import Reason
-from shadeface.service import gesture
-from shadeface.service.agents import Agents
-from shadeface.service.bus import Bus, BusError
-from shadeface.service.capture import Cue
-from shadeface.service.equipment import Setup, use_first_working
-from shadeface.service.interface import DAEMON
-from shadeface.service.lockers import Pacing
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.occasions import (
+from shadeface.policy import gesture
+from shadeface.policy.callers import Caller, Policy
+from shadeface.policy.lockers import Pacing
+from shadeface.policy.occasions import (
     Occasion,
     Whereabouts,
     check_host,
     choose_occasion,
     occasions_of,
 )
+from shadeface.policy.seat import Session
+from shadeface.reasons import Reason
+from shadeface.service.agents import Agents
+from shadeface.service.capture import Cue
+from shadeface.service.equipment import Setup, use_first_working
 from shadeface.service.parts import Parts
-from shadeface.service.policy import Caller, Policy
 from shadeface.service.report import Report
 from shadeface.service.scanner import SCAN_SECONDS, Scanner
 from shadeface.service.screens import enrolled_screen
-from shadeface.service.seat import Session
-from shadeface.service.store import Account, StoredLook, StoreError
-from shadeface.service.tasks import first_of
+from shadeface.store.looks import Account, StoredLook, StoreError
+from shadeface.tasks import first_of
 
 _log = logging.getLogger(__name__)
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 
-from shadeface.errors import EnrolmentRefusedError, MalformedInputError
+from shadeface.errors import EnrolmentRefusedError
 from shadeface.light.challenge import Challenge
 from shadeface.reasons import Reason
-from shadeface.vision.arrays import Floats
 from shadeface.vision.cohort import cohort
-from shadeface.vision.decision import MAX_POSES, SAME_PERSON, Scores, enrolment_fault
+from shadeface.vision.decision import Scores, enrolment_fault
 from shadeface.vision.faces import FaceModels
+from shadeface.vision.poses import check_one_person, check_pose_count
 from shadeface.vision.recording import Frame
 from shadeface.vision.relief import measure_relief
 from shadeface.vision.schedule import signals
@@ -49,18 +49,6 @@ def _score_as_any_head(sighting: Sighting) -> Scores:
     deepest = max(depths, key=lambda depth: depth.share / depth.error)
     scores = sighting.score(Look((average,)))
     return replace(scores, relief=deepest.share, relief_error=deepest.error)
-
-
-def check_pose_count(count: int) -> None:
-    if not 1 <= count <= MAX_POSES:
-        raise MalformedInputError(f"a look has 1 to {MAX_POSES} poses, not {count}")
-
-
-def check_one_person(embeddings: Iterable[Floats]) -> None:
-    """Those made without the models are all zeros, and tell nothing."""
-    known = [embedding for embedding in embeddings if embedding.any()]
-    if any(one @ other < SAME_PERSON for one, other in combinations(known, 2)):
-        raise EnrolmentRefusedError(Reason.STRANGER)
 
 
 def combine(poses: Sequence[Pose]) -> Look:

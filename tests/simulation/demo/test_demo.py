@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from shadeface.bus import interface
+from shadeface.bus.interface import DAEMON
 from shadeface.errors import ShadefaceError
-from shadeface.service import interface
-from shadeface.service.interface import DAEMON
-from shadeface.service.tasks import alongside
 from shadeface.simulation.demo.daemon import serve
 from shadeface.simulation.demo.layout import Layout
+from shadeface.tasks import alongside
 from tests.support.buses import connected, until_owned
 from tests.support.demo_output import check_demo
 from tests.support.processes import descendants, status, wait_for

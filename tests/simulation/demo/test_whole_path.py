@@ -23,7 +23,8 @@ from tests.support.project import ME, NOBODY, needs_root
 # Plays a taped job to the worker, printing each file opened after confinement, then its replies.
 WATCHED_WORKER = """
 import sys
-from shadeface.service import wire, worker
+from shadeface.worker import wire
+from shadeface.worker import main as worker
 worker.confine = lambda _: sys.addaudithook(lambda event, args: event == "open" and print(args[0]))
 channel, replies = wire.Channel(open(sys.argv[1], "rb")), []
 channel.send = replies.append

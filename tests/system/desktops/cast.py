@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from shadeface.service.seat import Session
+from shadeface.policy.seat import Session
 from shadeface.simulation.demo import stand_ins
 from shadeface.simulation.demo.layout import Layout
 

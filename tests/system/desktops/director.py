@@ -5,9 +5,9 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 
+from shadeface.bus.connection import Bus, BusError
+from shadeface.bus.interface import AGENT, DAEMON
 from shadeface.light.challenge import Challenge
-from shadeface.service.bus import Bus, BusError
-from shadeface.service.interface import AGENT, DAEMON
 from tests.support.picture import STEP
 from tests.system.desktops.sandbox import PATIENCE
 

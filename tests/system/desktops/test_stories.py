@@ -9,14 +9,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from shadeface.bus.client import Client
+from shadeface.bus.connection import BusError
 from shadeface.host import gnome
-from shadeface.service import lockers
-from shadeface.service.bus import BusError
-from shadeface.service.client import Client
-from shadeface.service.store import Account
+from shadeface.policy import lockers
 from shadeface.simulation.demo.stage import Stage
 from shadeface.simulation.demo.story import ENROLMENT, OWNER, PRINT
 from shadeface.simulation.demo.virtual_screen import HEIGHT, WIDTH
+from shadeface.store.looks import Account
 from tests.support.processes import wait_for
 from tests.system.desktops.desktops import X11, Gnome, Plasma, Sway
 from tests.system.desktops.sandbox import PASSWORD, PATIENCE, USER

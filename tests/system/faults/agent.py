@@ -5,10 +5,10 @@ import os
 import sys
 from pathlib import Path
 
+from shadeface.bus.connection import Bus
 from shadeface.light.safety import FlashLedger
 from shadeface.overlay.agent import Agent
-from shadeface.service.bus import Bus
-from shadeface.service.tasks import run_service
+from shadeface.tasks import run_service
 from tests.system.faults import traps
 
 folder, address, uid = Path(sys.argv[1]), sys.argv[2], int(sys.argv[3])

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from shadeface.camera import PACKED_BGR, RawFrame
-from shadeface.service.wire import pack_frame
+from shadeface.worker.wire import pack_frame
 from tests.system.faults import traps
 
 folder, period = Path(sys.argv[1]), float(sys.argv[2])

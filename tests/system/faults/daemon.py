@@ -11,12 +11,13 @@ from pathlib import Path
 from unittest.mock import patch
 
 from shadeface.light.safety import FlashLedger
+from shadeface.policy import gesture, keyboards
 from shadeface.service import __main__ as installed
-from shadeface.service import capture, gesture, keyboards
+from shadeface.service import capture
 from shadeface.service.supervisor import Supervisor
-from shadeface.service.tasks import run_service
 from shadeface.simulation.demo.layout import Layout
 from shadeface.simulation.demo.stand_ins import SimulatedCamera
+from shadeface.tasks import run_service
 from tests.system.faults import traps
 
 layout, hasty = Layout(Path(sys.argv[1])), "hasty" in sys.argv[2:]

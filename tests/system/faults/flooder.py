@@ -12,7 +12,7 @@ import sys
 
 from dbus_next import Message, MessageFlag
 
-from shadeface.service.interface import BROKER, DAEMON
+from shadeface.bus.interface import BROKER, DAEMON
 
 path, uid, user, kind = sys.argv[1:]
 NO_REPLY = {"flags": MessageFlag.NO_REPLY_EXPECTED}

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from shadeface.service.bus import LIMITS_EXCEEDED, BusError
-from shadeface.service.interface import DAEMON
-from shadeface.service.store import Account, StoredLook
-from shadeface.service.tasks import alongside
+from shadeface.bus.connection import LIMITS_EXCEEDED, BusError
+from shadeface.bus.interface import DAEMON
+from shadeface.store.looks import Account, StoredLook
+from shadeface.tasks import alongside
 from tests.support.buses import connected, eventually
 from tests.support.processes import descendants, status
 from tests.support.project import needs_root

@@ -9,11 +9,11 @@ from functools import partial
 
 import pytest
 
+from shadeface.bus.interface import AGENT, DAEMON
 from shadeface.light.draw import Purpose, draw_challenge
 from shadeface.overlay.choice import open_painter
 from shadeface.overlay.player import Player, parse_challenge
 from shadeface.reasons import Reason
-from shadeface.service.interface import AGENT, DAEMON
 from shadeface.simulation.demo.stage import open_stage
 from shadeface.simulation.demo.story import ENROLMENT, OWNER
 from tests.support.buses import connected

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import pytest
 
-from shadeface.service.tasks import alongside
+from shadeface.tasks import alongside
 from tests.support.processes import status
 from tests.support.project import needs_root
 from tests.system.faults import traps

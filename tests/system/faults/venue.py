@@ -11,16 +11,16 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from shadeface.service.bus import BusError, Variant
-from shadeface.service.gesture import PROMPT
-from shadeface.service.interface import DAEMON
-from shadeface.service.policy import POLKIT, POLKIT_NAME
-from shadeface.service.seat import LOGIND, MANAGER, NO_SESSION, SEAT_PATH, properties
-from shadeface.service.store import StoredLook
-from shadeface.service.tasks import alongside
+from shadeface.bus.connection import BusError, Variant
+from shadeface.bus.interface import DAEMON
+from shadeface.policy.callers import POLKIT, POLKIT_NAME
+from shadeface.policy.gesture import PROMPT
+from shadeface.policy.seat import LOGIND, MANAGER, NO_SESSION, SEAT_PATH, properties
 from shadeface.simulation.demo.children import private_folder
 from shadeface.simulation.demo.pam_stack import SERVICE, PamStack
 from shadeface.simulation.demo.private_bus import start_bus
+from shadeface.store.looks import StoredLook
+from shadeface.tasks import alongside
 from tests.support.buses import PACKAGED_POLICY, connected
 from tests.support.fake_keyboards import FakeInputs
 from tests.support.processes import status

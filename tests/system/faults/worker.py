@@ -10,10 +10,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from shadeface.service.confinement import confine
-from shadeface.service.guidance import PREVIEW_BYTES
-from shadeface.service.wire import Channel, Packet, unpack_frame
+from shadeface.bus.guidance import PREVIEW_BYTES
+from shadeface.confinement import confine
 from shadeface.vision.decision import Evidence, Scores
+from shadeface.worker.wire import Channel, Packet, unpack_frame
 from tests.system.faults import traps
 
 OWNER = Scores(5, 0.9, 0.1, 0.5, 1, 0.01, 1, 0.01, 0.9, 0.9, 80, 0, 0)

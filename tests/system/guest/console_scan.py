@@ -3,16 +3,16 @@
 import asyncio
 import sys
 
+from shadeface.bus.connection import Bus
+from shadeface.bus.interface import SYSTEM_BUS
 from shadeface.light.challenge import Challenge
+from shadeface.obstacles import UnavailableError
 from shadeface.pace import PACE, Pace
+from shadeface.policy.occasions import Occasion
+from shadeface.policy.seat import LogindSeat
 from shadeface.service import console
 from shadeface.service.agents import Agents
-from shadeface.service.bus import Bus
-from shadeface.service.interface import SYSTEM_BUS
-from shadeface.service.obstacles import UnavailableError
-from shadeface.service.occasions import Occasion
-from shadeface.service.seat import LogindSeat
-from shadeface.service.tasks import run_service
+from shadeface.tasks import run_service
 from tests.support.picture import STEP
 
 

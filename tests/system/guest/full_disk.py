@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from shadeface.service.store import Account, Store, StoredLook, StoreError
+from shadeface.store.looks import Account, Store, StoredLook, StoreError
 
 ALICE, KEY = Account("alice", 1000), bytes(32)
 

@@ -7,8 +7,8 @@ import socket
 import sys
 from pathlib import Path
 
-from shadeface.service.confinement import confine
-from shadeface.service.key import CREDENTIAL
+from shadeface.confinement import confine
+from shadeface.store.key import CREDENTIAL
 
 FILES = {
     "store": "/var/lib/shadeface/looks/1000.looks",

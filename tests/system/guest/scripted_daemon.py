@@ -11,8 +11,8 @@ from pathlib import Path
 
 from shadeface.camera import PACKED_BGR, Camera, RawFrame
 from shadeface.service import __main__ as installed
-from shadeface.service.store import Account, Store, StoredLook
 from shadeface.service.supervisor import Supervisor
+from shadeface.store.looks import Account, Store, StoredLook
 
 WORKER = Path(__file__).parents[2] / "support/scripted_worker.py"
 

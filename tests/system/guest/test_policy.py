@@ -7,9 +7,9 @@ from shlex import quote
 
 import pytest
 
-from shadeface.service.gesture import DEAF_SECONDS, VOID_SECONDS
-from shadeface.service.gesture import PROMPT as TAP
-from shadeface.service.obstacles import Obstacle
+from shadeface.obstacles import Obstacle
+from shadeface.policy.gesture import DEAF_SECONDS, VOID_SECONDS
+from shadeface.policy.gesture import PROMPT as TAP
 from shadeface.simulation.demo.pam_stack import MODULE
 from tests.support.project import ROOT
 from tests.system.guest.machine import CHECKOUT, PYTHON

@@ -48,7 +48,7 @@ def upgraded(machine):
 
 
 def uses_tpm(guest):
-    code = "from shadeface.service.sealing import *; print(uses_tpm(SEALED_KEY))"
+    code = "from shadeface.store.sealing import *; print(uses_tpm(SEALED_KEY))"
     return guest.run(f"{PYTHON} -c {quote(code)}").strip() == "True"
 
 

@@ -17,7 +17,7 @@ def installed_units(guest):
     for name in _NAMES.split():
         unit = (ROOT / f"packaging/systemd/{name}.in").read_text()
         unit = unit.replace("@LIBDIR@/shadeface-daemon", f"{PYTHON} -m shadeface.service")
-        unit = unit.replace("@LIBDIR@/shadeface-key", f"{PYTHON} -m shadeface.service.sealing")
+        unit = unit.replace("@LIBDIR@/shadeface-key", f"{PYTHON} -m shadeface.store.sealing")
         unit += "\n[Service]\nTimeoutSec=300\n"
         guest.run(f"printf %s {quote(unit)} >{_UNITS}/{name}")
     guest.run(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from shadeface.service.bus import BusError
+from shadeface.bus.connection import BusError
 from shadeface.simulation.demo.pam_stack import SERVICE, PamStack
 from tests.fuzz.mutation import cases
 from tests.pam.test_module import ACCEPTED, scripted_daemon

@@ -19,7 +19,6 @@ import cv2
 import numpy as np
 
 from shadeface.camera import PACKED_BGR, RawFrame
-from shadeface.service.wire import Channel, Packet, pack_frame
 from shadeface.simulation.demo.layout import Layout
 from shadeface.simulation.demo.virtual_screen import map_pixels
 from shadeface.simulation.screen import ScreenHistory
@@ -27,6 +26,7 @@ from shadeface.simulation.sitting import Sitting, film
 from shadeface.simulation.webcam import Webcam
 from shadeface.vision.arrays import Pixels
 from shadeface.vision.recording import Frame, read_recording
+from shadeface.worker.wire import Channel, Packet, pack_frame
 
 _SAMPLE_SECONDS = 0.002
 _SAMPLE_STRIDE = 10

@@ -4,19 +4,19 @@ import argparse
 import sys
 from pathlib import Path
 
+from shadeface.bus import interface
+from shadeface.bus.connection import Bus
 from shadeface.camera.discovery import Cameras
 from shadeface.configuration import Configuration, read_configuration
 from shadeface.errors import ShadefaceError
-from shadeface.service import interface
-from shadeface.service.attempts import Attempts
-from shadeface.service.bus import Bus
+from shadeface.policy.attempts import Attempts
 from shadeface.service.daemon import Daemon
 from shadeface.service.parts import Parts
 from shadeface.service.supervisor import Supervisor, worker_command
-from shadeface.service.tasks import run_service
 from shadeface.simulation.demo.layout import Layout
 from shadeface.simulation.demo.pam_stack import SERVICE
 from shadeface.simulation.demo.stand_ins import OwnAuthority, OwnSeat, SimulatedCamera
+from shadeface.tasks import run_service
 
 
 async def serve(
@@ -28,7 +28,7 @@ async def serve(
     if taped:
         worker = [*worker_command(f"{__package__}.tape", "nobody", models), str(layout.tape)]
     else:
-        worker = worker_command("shadeface.service.worker", "nobody", models)
+        worker = worker_command("shadeface.worker.main", "nobody", models)
     parts = Parts(
         layout.store(),
         Attempts(layout.attempts),

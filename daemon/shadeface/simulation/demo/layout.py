@@ -3,8 +3,8 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from shadeface.service.key import plain_key
-from shadeface.service.store import Store
+from shadeface.store.key import plain_key
+from shadeface.store.looks import Store
 
 
 class Layout:

@@ -9,11 +9,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from shadeface.bus.client import Client
+from shadeface.bus.connection import BusError
 from shadeface.errors import ShadefaceError
-from shadeface.service.bus import BusError
-from shadeface.service.client import Client
-from shadeface.service.store import Account
-from shadeface.service.wire import Channel, Packet
 from shadeface.simulation.demo.children import Children, private_folder
 from shadeface.simulation.demo.layout import Layout
 from shadeface.simulation.demo.pam_stack import Attempt, PamStack
@@ -21,8 +19,10 @@ from shadeface.simulation.demo.private_bus import start_bus
 from shadeface.simulation.demo.tape import read_tape
 from shadeface.simulation.demo.virtual_screen import start_screen
 from shadeface.simulation.sitting import Sitting
+from shadeface.store.looks import Account
 from shadeface.vision.recording import write_recording
 from shadeface.vision.template import Look
+from shadeface.worker.wire import Channel, Packet
 
 
 class Venue:

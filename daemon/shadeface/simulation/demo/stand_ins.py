@@ -8,10 +8,10 @@ from pathlib import Path
 
 from shadeface.camera import Camera, CameraError, RawFrame
 from shadeface.configuration import Configuration
-from shadeface.service import wire
-from shadeface.service.obstacles import Obstacle
-from shadeface.service.policy import Caller
-from shadeface.service.seat import Session
+from shadeface.obstacles import Obstacle
+from shadeface.policy.callers import Caller
+from shadeface.policy.seat import Session
+from shadeface.worker import wire
 
 
 class SimulatedCamera(Camera):

@@ -8,9 +8,9 @@ from pathlib import Path
 from shadeface.camera.decoding import to_bgr
 from shadeface.errors import MalformedInputError
 from shadeface.light.challenge import Challenge
-from shadeface.service import worker
-from shadeface.service.wire import Channel, Packet, unpack_frame
 from shadeface.vision.recording import Frame
+from shadeface.worker import main as worker
+from shadeface.worker.wire import Channel, Packet, unpack_frame
 
 
 class _TapedChannel(Channel):

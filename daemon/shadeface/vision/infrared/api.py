@@ -8,7 +8,6 @@ import numpy as np
 from shadeface.errors import EnrolmentRefusedError, MalformedInputError
 from shadeface.reasons import Reason
 from shadeface.vision.arrays import Floats
-from shadeface.vision.enrolment import check_one_person, check_pose_count
 from shadeface.vision.faces import FaceModels, mean_embedding
 from shadeface.vision.infrared.difference import emitter_view
 from shadeface.vision.infrared.face import Face
@@ -16,6 +15,7 @@ from shadeface.vision.infrared.strobe import InfraredFrame
 from shadeface.vision.infrared.subspace import cohort
 from shadeface.vision.infrared.svm import separate
 from shadeface.vision.infrared.template import Template
+from shadeface.vision.poses import check_one_person, check_pose_count
 
 __all__ = ["GLANCE_SECONDS", "InfraredFrame", "learn_infrared", "preload", "score_infrared"]
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from shadeface.service.bus import ACCESS_DENIED, FAILED, LIMITS_EXCEEDED, Bus, BusError
-from shadeface.service.guidance import Audience
-from shadeface.service.interface import DAEMON, Interface, Signature
+from shadeface.bus.connection import ACCESS_DENIED, FAILED, LIMITS_EXCEEDED, Bus, BusError
+from shadeface.bus.guidance import Audience
+from shadeface.bus.interface import DAEMON, Interface, Signature
 
 _QUERY_SECONDS = 15
 _START_SECONDS = 60

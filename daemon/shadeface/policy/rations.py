@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from shadeface.service.bus import LIMITS_EXCEEDED, BusError
-from shadeface.service.envelopes import Envelope
+from shadeface.bus.connection import LIMITS_EXCEEDED, BusError
+from shadeface.bus.envelopes import Envelope
 
 MAX_CALL_BYTES = 4096
 # The bus allows the daemon 128 calls of its own at once; no one user may use them up.

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from shadeface.errors import ShadefaceError
 from shadeface.files import write_atomically
-from shadeface.service.cipher import KEY_BYTES
+from shadeface.store.cipher import KEY_BYTES
 
 SEALED_KEY = Path("/var/lib/shadeface/key.cred")
 _UNSEALED_KEY = Path("/run/shadeface-key/key")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from shadeface import fields
 from shadeface.errors import MalformedInputError
-from shadeface.service import cipher
+from shadeface.store import cipher
 
 FORMAT = 2
 MAX_LOOKS = 5

@@ -5,9 +5,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from shadeface.configuration import Configuration
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.seat import Session
-from shadeface.service.store import Account
+from shadeface.obstacles import Obstacle, UnavailableError
+from shadeface.policy.seat import Session
+from shadeface.store.looks import Account
 from shadeface.uses import SERVICES, Use
 
 # xsecurelock names a remote host at every unlock. On Debian it calls itself common-auth.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from shadeface.service.guidance import PREVIEW_HEIGHT, PREVIEW_WIDTH, Place
+from shadeface.bus.guidance import PREVIEW_HEIGHT, PREVIEW_WIDTH, Place
 from shadeface.vision.arrays import Floats, Pixels
 from shadeface.vision.geometry import PORTRAIT_LANDMARKS, similarity
 

@@ -17,10 +17,10 @@ from dbus_next.errors import AuthError, DBusError, InvalidAddressError
 from dbus_next.message import Message
 from dbus_next.signature import Variant as Variant
 
+from shadeface.bus.envelopes import Envelope, Kind, Splitter
+from shadeface.bus.interface import BROKER, Interface
+from shadeface.bus.refusals import Refusals
 from shadeface.errors import ShadefaceError
-from shadeface.service.envelopes import Envelope, Kind, Splitter
-from shadeface.service.interface import BROKER, Interface
-from shadeface.service.refusals import Refusals
 
 ACCESS_DENIED = "org.freedesktop.DBus.Error.AccessDenied"
 LIMITS_EXCEEDED = "org.freedesktop.DBus.Error.LimitsExceeded"

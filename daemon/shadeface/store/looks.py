@@ -8,12 +8,12 @@ from pathlib import Path
 from shadeface import models
 from shadeface.errors import MalformedInputError, ShadefaceError
 from shadeface.files import discard_drafts, read_regular, sync_folder, write_atomically
-from shadeface.service import store_format
-from shadeface.service.cipher import KEY_BYTES
-from shadeface.service.migration import ENCRYPTED, PLAIN, migrate
-from shadeface.service.store_format import MAX_FILE_BYTES, MAX_LOOKS, MAX_TEMPLATE_BYTES
-from shadeface.service.store_format import Account as Account
-from shadeface.service.store_format import StoredLook as StoredLook
+from shadeface.store import store_format
+from shadeface.store.cipher import KEY_BYTES
+from shadeface.store.migration import ENCRYPTED, PLAIN, migrate
+from shadeface.store.store_format import MAX_FILE_BYTES, MAX_LOOKS, MAX_TEMPLATE_BYTES
+from shadeface.store.store_format import Account as Account
+from shadeface.store.store_format import StoredLook as StoredLook
 
 MAX_NAME_LENGTH = 40
 _NO_KEY = "the key is not available (`journalctl -u shadeface-key` says why)"

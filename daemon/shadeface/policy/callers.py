@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Coroutine
 from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
+from shadeface.bus.connection import ACCESS_DENIED, Bus, BusError, Variant
+from shadeface.bus.interface import Interface, Signature
 from shadeface.errors import ShadefaceError
-from shadeface.service.bus import ACCESS_DENIED, Bus, BusError, Variant
-from shadeface.service.interface import Interface, Signature
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.rations import Rations
-from shadeface.service.store import Account
-from shadeface.service.tasks import first_of
+from shadeface.obstacles import Obstacle, UnavailableError
+from shadeface.policy.rations import Rations
+from shadeface.store.looks import Account
+from shadeface.tasks import first_of
 from shadeface.uses import SERVICES, Use
 
 POLKIT_NAME = "org.freedesktop.PolicyKit1"

@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 
 from shadeface.files import write_atomically
-from shadeface.service.cipher import KEY_BYTES
+from shadeface.store.cipher import KEY_BYTES
 
 CREDENTIAL = Path(
     os.environ.get("CREDENTIALS_DIRECTORY", "/run/credentials/shadeface.service"), "key"

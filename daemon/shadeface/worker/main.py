@@ -36,11 +36,9 @@ from typing import TypeVar
 
 from shadeface.camera.decoding import to_bgr, to_grey
 from shadeface.camera.metering import Meter, is_blank
+from shadeface.confinement import confine
 from shadeface.errors import EnrolmentRefusedError, MalformedInputError, ShadefaceError
 from shadeface.light.challenge import Challenge
-from shadeface.service.confinement import confine
-from shadeface.service.views import place_of, preview_of, sheet_of
-from shadeface.service.wire import Channel, Packet, unpack_frame, unpack_templates
 from shadeface.vision.arrays import Pixels
 from shadeface.vision.cohort import cohort
 from shadeface.vision.enrolment import combine, learn_pose, sight
@@ -51,6 +49,8 @@ from shadeface.vision.response import decoy_signals
 from shadeface.vision.scan import Scan
 from shadeface.vision.template import Look, Pose
 from shadeface.vision.tracking import unclipped_light
+from shadeface.worker.views import place_of, preview_of, sheet_of
+from shadeface.worker.wire import Channel, Packet, unpack_frame, unpack_templates
 
 T = TypeVar("T")
 _DONE = Packet({})

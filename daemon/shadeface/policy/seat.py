@@ -8,11 +8,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from shadeface.bus.connection import Bus, BusError
+from shadeface.bus.interface import Interface, Signature
+from shadeface.obstacles import Obstacle, UnavailableError
 from shadeface.pace import allow
-from shadeface.service.bus import Bus, BusError
-from shadeface.service.interface import Interface, Signature
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.processes import terminal_of
+from shadeface.policy.processes import terminal_of
 
 LOGIND = "org.freedesktop.login1"
 SEAT_PATH = "/org/freedesktop/login1/seat/seat0"

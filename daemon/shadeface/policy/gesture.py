@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from shadeface.obstacles import Obstacle, UnavailableError
 from shadeface.pace import allow
-from shadeface.service.keyboards import Move, Stroke
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.tasks import first_of
+from shadeface.policy.keyboards import Move, Stroke
+from shadeface.tasks import first_of
 
 PROMPT = "Tap Ctrl twice for face, or type your password"
 WAIT_SECONDS = 8.0

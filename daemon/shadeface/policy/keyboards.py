@@ -12,8 +12,8 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.store import Account
+from shadeface.obstacles import Obstacle, UnavailableError
+from shadeface.store.looks import Account
 
 # From linux/input.h and linux/input-event-codes.h.
 EVENT = struct.Struct("llHHi")

@@ -4,12 +4,12 @@ import math
 import time
 from collections.abc import Awaitable, Callable
 
+from shadeface.bus.connection import Bus, BusError
 from shadeface.camera import CameraError
+from shadeface.obstacles import Obstacle, UnavailableError
+from shadeface.policy.processes import start_of
+from shadeface.policy.seat import Session
 from shadeface.reasons import Reason
-from shadeface.service.bus import Bus, BusError
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.processes import start_of
-from shadeface.service.seat import Session
 
 SETTLING_SECONDS = 5
 MOST_SCANS_IN_A_ROW = 3

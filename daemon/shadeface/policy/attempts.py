@@ -7,9 +7,9 @@ from typing import NamedTuple
 from shadeface import fields
 from shadeface.errors import MalformedInputError
 from shadeface.files import write_atomically
+from shadeface.obstacles import Obstacle, UnavailableError
 from shadeface.reasons import Reason
-from shadeface.service.obstacles import Obstacle, UnavailableError
-from shadeface.service.store import Account
+from shadeface.store.looks import Account
 
 MAX_MISSES = 5
 MAX_UNJUDGED = 10

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from shadeface.errors import MalformedInputError
 from shadeface.files import read_regular, sync_folder, write_atomically
-from shadeface.service import cipher, store_format
-from shadeface.service.store_format import MAX_FILE_BYTES, Account
+from shadeface.store import cipher, store_format
+from shadeface.store.store_format import MAX_FILE_BYTES, Account
 
 PLAIN, ENCRYPTED = ".json", ".looks"
 _TICKET = "migrating"

@@ -1,0 +1,1 @@
+"""D-Bus: the connection, the daemon's contract, and its client."""

@@ -1,0 +1,1 @@
+"""Who may ask for a face, from where, and how often."""

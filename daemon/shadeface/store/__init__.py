@@ -1,0 +1,1 @@
+"""Enrolled looks on disk, and their key."""
