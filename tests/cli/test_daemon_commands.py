@@ -61,6 +61,16 @@ def test_mistakes_get_one_line(daemon, run):
         assert cause in complaint
 
 
+def test_before_setup_it_says_so_without_waiting_for_the_daemon(
+    run, bus_address, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("shadeface.bus.client.SYSTEM_BUS", bus_address)
+    monkeypatch.setattr("shadeface.models.SYSTEM_FOLDER", tmp_path / "models")
+    assert "not set up yet" in run("list")[2]
+    (tmp_path / "models").mkdir()
+    assert "the daemon is not installed" in run("list")[2]
+
+
 def test_a_missing_daemon_is_named(run):
     status, _, complaint = run("status")
     assert status == 2

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
+from shadeface import models
 from shadeface.bus.connection import ACCESS_DENIED, FAILED, LIMITS_EXCEEDED, Bus, BusError
 from shadeface.bus.guidance import Audience
-from shadeface.bus.interface import DAEMON, Interface, Signature
+from shadeface.bus.interface import DAEMON, SYSTEM_BUS, Interface, Signature
 
 _QUERY_SECONDS = 15
 _START_SECONDS = 60
@@ -41,6 +42,10 @@ class Trial(NamedTuple):
     checks: dict[str, bool]
     figures: dict[str, float]
     picture: bytes
+
+
+class NotSetUpError(BusError):
+    pass
 
 
 class Client:
@@ -95,6 +100,8 @@ class Client:
             finally:
                 await bus.close()
 
+        if self._address == SYSTEM_BUS:
+            _check_set_up()
         try:
             return asyncio.run(call())
         except UnicodeEncodeError as error:
@@ -109,6 +116,13 @@ class Client:
                 "the daemon is not installed, or did not stay running; it needs "
                 "`sudo shadeface setup`, and logs to `journalctl -u shadeface`"
             ) from error
+
+
+def _check_set_up() -> None:
+    """The daemon needs the models, and systemd would not tell the bus that it failed to start."""
+    with suppress(PermissionError):
+        if not models.SYSTEM_FOLDER.exists():
+            raise NotSetUpError("face log-in is not set up yet: run `sudo shadeface setup`")
 
 
 async def _start_daemon(bus: Bus) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from pwd import struct_passwd
 
 from shadeface import models
-from shadeface.bus.client import Client, Status
+from shadeface.bus.client import Client, NotSetUpError, Status
 from shadeface.bus.connection import ACCESS_DENIED, FAILED, BusError
 from shadeface.configuration import INFRARED_ONLY_WARNING, Configuration, ConfigurationError
 from shadeface.errors import ModelError, ShadefaceError
@@ -64,6 +64,8 @@ _PAUSED = fault(
 def _ask_daemon(client: Client) -> tuple[Status | None, Finding]:
     try:
         return client.status(), ok("daemon", "running")
+    except NotSetUpError:
+        return None, skipped("daemon", "needs the models")
     except BusError as error:
         if error.name == ACCESS_DENIED:
             raise
@@ -80,8 +82,9 @@ def _check_models(root: Path) -> Finding:
     except ModelError as error:
         if isinstance(error.__cause__, PermissionError):
             return skipped("models", "only root can read them")
-        detail = "They are not installed." if error.__cause__ else str(error)
-        return fault("models", detail, "sudo shadeface models")
+        if error.__cause__:
+            return fault("models", "They are not installed.", SETUP)
+        return fault("models", str(error), "sudo shadeface models")
     return ok("models", "their hashes are right")
 
 

@@ -77,7 +77,10 @@ class Policy:
             self._proving[account.uid] += 1
             try:
                 if not await self.while_present(caller, self._authority.allows_change(caller)):
-                    raise BusError("changing a look needs your password, or root", ACCESS_DENIED)
+                    raise BusError(
+                        "this needs your password, in the desktop's dialog; or use sudo",
+                        ACCESS_DENIED,
+                    )
             finally:
                 self._proving[account.uid] -= 1
         return account
