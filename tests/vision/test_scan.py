@@ -88,6 +88,16 @@ def test_an_empty_picture_has_no_face(level, either):
     assert (verdict.reason, verdict.decided_at) == (Reason.NO_FACE, None)
 
 
+def test_an_empty_chair_is_given_up_early_and_a_face_is_not(bare):
+    def until(seconds, frames):
+        return verdict_on([frame for frame in frames if frame.time <= seconds], bare).reason
+
+    empty = list(changed(lambda image: np.full_like(image, 128)))
+    assert until(0.9, empty) is Reason.NO_FACE
+    assert until(0.7, empty) is Reason.ENDED_EARLY
+    assert until(0.9, frames_of(OWNER)) is not Reason.NO_FACE
+
+
 def test_the_verdict_needs_its_last_frame_and_no_later_one(bare):
     whole = verdict_on(frames_of(OWNER), bare)
     needed = [frame for frame in frames_of(OWNER) if frame.time <= whole.decided_at]
