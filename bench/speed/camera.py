@@ -6,7 +6,6 @@ answers each frame with the sensitivity now set.
 
 import itertools
 import os
-import socket
 import sys
 import time
 from collections import deque
@@ -16,13 +15,13 @@ from pathlib import Path
 import cv2
 
 from shadeface.camera import RawFrame
-from shadeface.simulation.demo.camera import watching
+from shadeface.simulation.demo.camera import listen, watching
 from shadeface.simulation.demo.layout import Layout
 from shadeface.simulation.demo.virtual_screen import map_pixels
 from shadeface.simulation.screen import ScreenHistory
 from shadeface.simulation.sitting import Sitting, film
 from shadeface.vision.tracking import unclipped_light
-from shadeface.worker.wire import Channel, Packet, pack_frame
+from shadeface.worker.wire import Packet, pack_frame
 
 BEST_FRAME = "best-frame.png"  # the best lit of the last stream
 _GAIN_PER_TICK = 1e-5  # 30 ms suits a face in 200 lux
@@ -91,15 +90,7 @@ def main(layout):
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])  # leave the other cores alone
     cv2.setNumThreads(1)
     sys.setswitchinterval(0.001)
-    camera = _Camera(layout)
-    with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(layout.camera_socket))
-        listener.listen()
-        print("listening", flush=True)
-        while True:
-            connection, _ = listener.accept()
-            with suppress(ConnectionError), connection, connection.makefile("rwb") as stream:
-                camera.answer(Channel(stream))
+    listen(layout, _Camera(layout).answer)
 
 
 if __name__ == "__main__":

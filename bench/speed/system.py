@@ -1,47 +1,21 @@
-"""logind and polkit on a private bus: one session at the seat, whose user may do anything."""
+"""The mocks of logind and polkit, in a process whose CPU is not counted."""
 
 import os
 import sys
 from pathlib import Path
 
-from shadeface.bus.connection import Bus, Variant
-from shadeface.policy.callers import POLKIT, POLKIT_NAME
-from shadeface.policy.seat import LOGIND, MANAGER, SEAT_PATH, properties
+from shadeface.bus.connection import Bus
 from shadeface.simulation.demo.layout import Layout
 from shadeface.tasks import run_service
+from tests.support.mock_services import serve_logind, serve_polkit
 
 REMOTE = "remote"  # while this file exists, so is the session
-_SESSION_PATH = "/org/freedesktop/login1/session/_32"
 
 
 async def serve(layout):
-    async def active_session(*_):
-        return [Variant("(so)", ["2", _SESSION_PATH])]
-
-    async def session(*_):
-        values = {
-            "Id": Variant("s", "2"),
-            "User": Variant("(uo)", [os.geteuid(), "/user"]),
-            "Remote": Variant("b", (layout.folder / REMOTE).exists()),
-            "Class": Variant("s", "user"),
-            "Service": Variant("s", "login"),
-            "Timestamp": Variant("t", 0),
-        }
-        return [values]
-
-    async def session_of(*_):
-        return [_SESSION_PATH]
-
-    async def authorise(*_):
-        return [[True, False, {}]]
-
     bus = await Bus.connect(layout.bus_address)
-    for path in (SEAT_PATH, _SESSION_PATH):
-        bus.serve(properties(path), {"Get": active_session, "GetAll": session})
-    bus.serve(MANAGER, {"GetSessionByPID": session_of})
-    bus.serve(POLKIT, {"CheckAuthorization": authorise})
-    await bus.own(LOGIND)
-    await bus.own(POLKIT_NAME)
+    await serve_logind(bus, os.geteuid(), is_remote=(layout.folder / REMOTE).exists)
+    await serve_polkit(bus)
     print("listening", flush=True)
     await bus.closed()
 

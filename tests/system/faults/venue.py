@@ -11,11 +11,10 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from shadeface.bus.connection import BusError, Variant
 from shadeface.bus.interface import DAEMON
-from shadeface.policy.callers import POLKIT, POLKIT_NAME
+from shadeface.policy.callers import POLKIT_NAME
 from shadeface.policy.gesture import PROMPT
-from shadeface.policy.seat import LOGIND, MANAGER, NO_SESSION, SEAT_PATH, properties
+from shadeface.policy.seat import LOGIND
 from shadeface.simulation.demo.children import private_folder
 from shadeface.simulation.demo.pam_stack import SERVICE, PamStack
 from shadeface.simulation.demo.private_bus import start_bus
@@ -23,6 +22,7 @@ from shadeface.store.looks import StoredLook
 from shadeface.tasks import alongside
 from tests.support.buses import PACKAGED_POLICY, connected
 from tests.support.fake_keyboards import FakeInputs
+from tests.support.mock_services import serve_logind, serve_polkit
 from tests.support.processes import status
 from tests.support.project import NOBODY, ROOT
 from tests.system.faults import traps
@@ -30,7 +30,6 @@ from tests.system.faults import traps
 OWNER = NOBODY
 LOCKER = "cosmic-greeter"  # it asks for the face before the password, with no gesture
 HANG_SECONDS = 45
-_SESSION_PATH = "/org/freedesktop/login1/session/_31"
 _MOCKS_POLICY = f"""<policy user="root">
   <allow own="{LOGIND}"/><allow send_destination="{LOGIND}"/>
   <allow own="{POLKIT_NAME}"/><allow send_destination="{POLKIT_NAME}"/>
@@ -172,34 +171,15 @@ class Venue:
             await asyncio.sleep(0.7)
 
     async def serve_mocks(self, bus):
-        async def active_session(*_):
+        def asked_seat():
             if (self.folder / "matched").exists():
                 traps.reach(self.folder, "verdict")
-            return [Variant("(so)", ["1", _SESSION_PATH])]
 
-        async def session(*_):
-            texts = {"Id": "1", "Class": "user", "Service": "login"}
-            return [
-                {key: Variant("s", text) for key, text in texts.items()}
-                | {"User": Variant("(uo)", [OWNER.uid, "/"]), "Remote": Variant("b", False)}
-                | {"Timestamp": Variant("t", 0)}
-            ]
+        def has_session(pid):
+            return int(status(pid).get("Uid", "-1").split()[0]) in (0, OWNER.uid)
 
-        async def session_path(_peer, pid):
-            if int(status(pid).get("Uid", "-1").split()[0]) not in (0, OWNER.uid):
-                raise BusError("it is in no session", NO_SESSION)
-            return [_SESSION_PATH]
-
-        async def authorise(*_):
-            traps.reach(self.folder, "password")
-            return [[True, False, {}]]
-
-        for path in (SEAT_PATH, _SESSION_PATH):
-            bus.serve(properties(path), {"Get": active_session, "GetAll": session})
-        bus.serve(MANAGER, {"GetSessionByPID": session_path})
-        bus.serve(POLKIT, {"CheckAuthorization": authorise})
-        await bus.own(LOGIND)
-        await bus.own(POLKIT_NAME)
+        await serve_logind(bus, OWNER.uid, has_session=has_session, asked_seat=asked_seat)
+        await serve_polkit(bus, lambda: traps.reach(self.folder, "password"))
 
 
 @asynccontextmanager

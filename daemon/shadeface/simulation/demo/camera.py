@@ -116,10 +116,7 @@ class _Server:
                 )
 
 
-def main(layout: Layout) -> None:
-    cv2.setNumThreads(1)
-    sys.setswitchinterval(_SAMPLE_SECONDS / 2)  # rendering must not hold up the sampling
-    server = _Server(map_pixels(layout.framebuffer))
+def listen(layout: Layout, answer: Callable[[Channel], None]) -> None:
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(layout.camera_socket))
         listener.listen()
@@ -131,7 +128,13 @@ def main(layout: Layout) -> None:
                 connection,
                 connection.makefile("rwb") as stream,
             ):
-                server.answer(Channel(stream))
+                answer(Channel(stream))
+
+
+def main(layout: Layout) -> None:
+    cv2.setNumThreads(1)
+    sys.setswitchinterval(_SAMPLE_SECONDS / 2)  # rendering must not hold up the sampling
+    listen(layout, _Server(map_pixels(layout.framebuffer)).answer)
 
 
 if __name__ == "__main__":
