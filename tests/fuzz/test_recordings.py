@@ -107,6 +107,12 @@ def claiming(width, height):
     )
 
 
+def vast_jpeg(path):
+    jpeg = encoded("JPEG")
+    size = jpeg.index(b"\xff\xc0") + 5
+    path.write_bytes(jpeg[:size] + b"\xff" * 4 + jpeg[size + 4 :])
+
+
 def padded(start, size):
     def make(path):
         path.write_bytes(start)
@@ -128,6 +134,7 @@ def padded(start, size):
         ("0001.png", lambda path: path.symlink_to(path.name), "symbolic links"),
         ("0001.png", claiming(10_000, 10_000), "64 to 4096 pixels"),
         ("0001.png", claiming(2**31 - 1, 2**31 - 1), "64 to 4096 pixels"),
+        ("0001.png", vast_jpeg, "64 to 4096 pixels"),
         ("0001.png", padded(encoded("PNG"), 1 << 32), "larger than the limit"),
         ("0001.png", padded(encoded("PNG"), 3 << 20), "larger than the limit"),
         ("0001.png", padded(b"\xff\xd8\xff", 3 << 20), "not a whole PNG or JPEG"),

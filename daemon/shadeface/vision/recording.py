@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-from PIL.Image import Image
+from PIL.Image import DecompressionBombError, Image
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 
@@ -189,13 +189,14 @@ def _read_image(path: Path) -> Pixels:
 def _open_image(data: bytes, name: str) -> Image:
     """Unlike OpenCV, Pillow gives the size before it decodes, and reports a truncated file."""
     kind = PngImageFile if data.startswith(b"\x89PNG") else JpegImageFile
-    image = kind(BytesIO(data[:MAX_METADATA_BYTES]))  # it would search all of a file for the size
+    rule = f"each side must be {SIDE_RANGE[0]} to {SIDE_RANGE[-1]} pixels"
+    try:
+        image = kind(BytesIO(data[:MAX_METADATA_BYTES]))  # it would search all of it for the size
+    except DecompressionBombError:
+        raise MalformedInputError(f"{name} is too large; {rule}") from None
     width, height = image.size
     if width not in SIDE_RANGE or height not in SIDE_RANGE:
-        raise MalformedInputError(
-            f"{name} is {width}x{height}; each side must be "
-            f"{SIDE_RANGE[0]} to {SIDE_RANGE[-1]} pixels"
-        )
+        raise MalformedInputError(f"{name} is {width}x{height}; {rule}")
     if len(data) > (limit := MAX_METADATA_BYTES + MAX_BYTES_PER_PIXEL * width * height):
         raise MalformedInputError(f"{name} is larger than the limit of {limit} bytes for its size")
     return image if len(data) <= MAX_METADATA_BYTES else kind(BytesIO(data))
