@@ -35,6 +35,7 @@ SHADE = 0.05
 SHADE_WEIGHT = 0.45
 LIKENESS = 0.905  # just above the likest stranger among all the people of the evaluation
 SHADE_ALONE = 0.58
+SHADE_VISIBLE = 0.5  # the least share of the face, free of glare, on which shade is measured
 # Enrolment: the poses of one look, and how well a capture must follow its challenge.
 MAX_POSES = 5
 SAME_PERSON = 0.35

@@ -9,6 +9,7 @@ import numpy as np
 
 from shadeface.vision.arrays import Floats, Pixels
 from shadeface.vision.cohort import cohort
+from shadeface.vision.decision import SHADE_VISIBLE
 from shadeface.vision.geometry import SIDE, blur, oval
 from shadeface.vision.matcher import match
 from shadeface.vision.template import Pose
@@ -22,6 +23,9 @@ _PIXELS = np.dstack(np.meshgrid(*[np.arange(SIDE, dtype=np.float32)] * 2))
 
 def measure_shade(seen: Pose, enrolled: Pose, tilt_trust: float) -> float:
     """`enrolled` lies over `seen`. `tilt_trust` falls from 1 as noise swamps the slopes."""
+    # Hidden skin is alike in everyone, so a stranger's score would rise to 1 as glare spreads.
+    if np.average(seen.clear * enrolled.clear, weights=_OVAL) < SHADE_VISIBLE:
+        return 0.0
     others = cohort()
     enrolled = _follow_expression(enrolled, seen)
     weight = skin_weight(seen, enrolled)
