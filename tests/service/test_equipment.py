@@ -83,9 +83,12 @@ async def test_a_black_picture_causes_no_flash(rig, blank):
     assert bool(rig.painter.changes) != blank
 
 
-@pytest.mark.parametrize("suits", [True, False])
-async def test_the_stripes_wait_for_a_waking_camera_unless_its_exposure_suits(
-    rig, monkeypatch, suits
+@pytest.mark.parametrize(
+    ("levels", "believed"),
+    [([0.5], 0.5), ([0.2, 0.2], 0.2), ([0.01, 0.1, 0.2, 0.3, 0.3], 0.3), ([0.01, 0.5], 0.5)],
+)
+async def test_a_waking_camera_is_believed_once_its_level_suits_or_repeats(
+    rig, monkeypatch, levels, believed
 ):
     exposed = []
 
@@ -93,15 +96,18 @@ async def test_the_stripes_wait_for_a_waking_camera_unless_its_exposure_suits(
         exposed.append(level)
         return False
 
-    monkeypatch.setattr(capture, "_WAKING_SECONDS", 3600 if suits else 1.5)
-    rig.configuration = Configuration(patience=4)
-    rig.camera.suits, rig.camera.expose = lambda _level: suits, expose
+    monkeypatch.setattr(capture, "_WAKING_SECONDS", 3600)
+    rig.camera.suits, rig.camera.expose = lambda level: level == 0.5, expose
     rig.enrol()
-    async with rig.running(meter={"level": 0.3}):
-        began = time.monotonic()
+    async with rig.running(meters=[{"level": level} for level in levels]):
         assert await rig.verify() == ACCEPTED
-    assert exposed == ([] if suits else [0.3])
-    assert suits or time.monotonic() - began > 1.5
+    assert exposed == [believed]
+
+
+async def test_a_level_that_never_settles_is_believed_once_the_camera_is_awake(rig):
+    rig.enrol()
+    async with rig.running(meters=[{"level": 0.1}, {"level": 0.2}] * 500):
+        assert await rig.verify() == ACCEPTED
 
 
 async def test_a_first_frame_that_clips_shortens_the_exposure_at_once(rig, monkeypatch):

@@ -2,7 +2,7 @@
 
 It gives the evidence in its argument 0.1 s into a scan, and makes templates of the frame times.
 A second argument holds its other answers, under the keys meter, score, learn and glows; and
-under places, poses, verdicts and scores, lists of answers to use up before the usual ones.
+under meters, places, poses, verdicts and scores, lists of answers to use up before the usual ones.
 """
 
 import json
@@ -34,7 +34,7 @@ def serve(channel, usual_evidence, answers=()):
         elif job == "glow" and not packet.header:
             reply = Packet(answers["glows"].pop(0))
         elif "meter" in packet.header:
-            reply = Packet(answers.get("meter", {}))
+            reply = Packet(next_of("meters", answers.get("meter", {})))
         elif job == "load":
             pass
         elif job == "view":

@@ -21,6 +21,7 @@ LEAD_SECONDS = 0.15
 TAIL_SECONDS = 0.1
 INFRARED_SECONDS = 0.5
 _WAKING_SECONDS = 0.15
+_ALIKE = 0.03  # two levels within this share of each other
 _SETTLE_SECONDS = 0.12  # a new exposure takes about three frames to show
 _FADE_SECONDS = 0.05  # and then a denoiser must forget the old one
 _EXPOSURE_ROUNDS = 4
@@ -153,26 +154,38 @@ def _stretched(challenge: Challenge, factor: int) -> Challenge:
 
 async def expose(feed: Feed, meter: Meter) -> float:
     """Returns the time from which frames have the exposure chosen."""
-    stretch, steady = PACE.get().stretch, -math.inf
-    frame = await feed.skip_until(steady)
-    if frame.time < (awake := feed.began + _WAKING_SECONDS * stretch):
-        # A camera's first frames may be dark for no reason, so they never lengthen the exposure.
-        if (reading := await meter(frame)) and not reading.blank:
-            if feed.camera.suits(reading.level):
-                return steady
-            if reading.level >= CLIPPED and await feed.camera.expose(reading.level):
-                steady = time.monotonic() + _SETTLE_SECONDS * stretch
-        await feed.skip_until(awake)
+    stretch = PACE.get().stretch
+    steady, reading = await _first_reading(feed, meter)
     for rounds_left in reversed(range(_EXPOSURE_ROUNDS)):
-        reading = await meter(await feed.skip_until(steady))
         if reading is None:
             break
         if reading.blank and not rounds_left:
             raise CameraError(Obstacle.CAMERA_COVERED, "the picture is black")
         if not (await feed.camera.expose(0 if reading.blank else reading.level) or reading.blank):
             break
-        steady = time.monotonic() + _SETTLE_SECONDS * stretch
-    return steady + _FADE_SECONDS * stretch
+        shows = time.monotonic() + _SETTLE_SECONDS * stretch
+        steady = shows + _FADE_SECONDS * stretch
+        if rounds_left:
+            reading = await meter(await feed.skip_until(shows))
+    return steady
+
+
+async def _first_reading(feed: Feed, meter: Meter) -> tuple[float, Reading | None]:
+    """With the time from which frames can be trusted.
+
+    A waking camera's frames may be dark for no reason, so a dark one counts only once repeated.
+    """
+    frame, before = await feed.skip_until(-math.inf), math.inf
+    while True:
+        reading = await meter(frame)
+        if frame.time >= (awake := feed.began + _WAKING_SECONDS * PACE.get().stretch):
+            return awake, reading
+        if reading and not reading.blank:
+            level = reading.level
+            if level >= CLIPPED or feed.camera.suits(level) or abs(level - before) < _ALIKE * level:
+                return frame.time, reading
+            before = level
+        frame = await feed.skip_until(math.nextafter(frame.time, math.inf))
 
 
 async def film_briefly(camera: Camera, *, patient: bool) -> list[RawFrame]:
