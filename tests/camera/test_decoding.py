@@ -87,6 +87,8 @@ def test_a_large_frame_is_reduced_to_no_fewer_than_480_rows(encoding, size, shap
         *(raw_frame(e)._replace(data=raw_frame(e).data[:-1]) for e in RAW),
         raw_frame("YUYV")._replace(stride=SIDE),
         raw_frame("YUYV")._replace(encoding="H264"),
+        raw_frame("YUYV", full_range=False)._replace(width=SIDE - 1),
+        raw_frame("NV12", full_range=False)._replace(height=SIDE - 1),
         jpeg()._replace(data=jpeg().data[:-60]),
         jpeg()._replace(data=b"noise"),
         jpeg()._replace(width=2 * SIDE),

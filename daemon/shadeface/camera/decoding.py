@@ -9,19 +9,22 @@ import numpy as np
 from PIL import Image, JpegImagePlugin
 
 from shadeface.camera import RawFrame
+from shadeface.camera.modes import YUV
 from shadeface.errors import MalformedInputError
 from shadeface.vision.arrays import Pixels
 from shadeface.vision.geometry import oversize, to_working_size
 
-_LEVELS = np.arange(256)
-_FULL_LUMA = np.clip(np.rint((_LEVELS - 16) * 255 / 219), 0, 255).astype(np.uint8)
-_FULL_CHROMA = np.clip(np.rint((_LEVELS - 128) * 255 / 224 + 128), 0, 255).astype(np.uint8)
+_FULL_LUMA = np.clip(np.rint((np.arange(256) - 16) * 255 / 219), 0, 255).astype(np.uint8)
 
 
 def to_bgr(frame: RawFrame) -> Pixels:
     """H x W x 3, in full range. A frame of 960 rows or more is reduced, to no fewer than 480."""
     if frame.encoding not in _DECODERS:
         raise MalformedInputError(f"cannot decode a frame in {frame.encoding!r}")
+    if frame.encoding in YUV and (
+        frame.width % 2 or (frame.encoding == "NV12" and frame.height % 2)
+    ):
+        raise MalformedInputError(f"a {frame.encoding!r} frame cannot have an odd size")
     return to_working_size(_DECODERS[frame.encoding](frame))
 
 
@@ -47,20 +50,23 @@ def _luma(frame: RawFrame, plane: Pixels) -> Pixels:
 
 def _from_planes(frame: RawFrame, luma: Pixels, blue: Pixels, red: Pixels) -> Pixels:
     """OpenCV's own YUYV and NV12 conversions know only the limited range."""
-    chroma = cv2.merge([red, blue])
-    if not frame.full_range:
-        chroma = cv2.LUT(chroma, _FULL_CHROMA)
-    chroma = cv2.resize(chroma, (frame.width, frame.height), interpolation=cv2.INTER_NEAREST)
-    return cv2.cvtColor(cv2.merge([_luma(frame, luma), *cv2.split(chroma)]), cv2.COLOR_YCrCb2BGR)
+    size = frame.width, frame.height
+    chroma = cv2.resize(cv2.merge([red, blue]), size, interpolation=cv2.INTER_NEAREST)
+    return cv2.cvtColor(cv2.merge([luma, *cv2.split(chroma)]), cv2.COLOR_YCrCb2BGR)
 
 
-def _packed_yuv(luma: int, blue: int, frame: RawFrame) -> Pixels:
+def _packed_yuv(luma: int, blue: int, conversion: int, frame: RawFrame) -> Pixels:
     rows = _rows(frame, 2)
+    if not frame.full_range:
+        return cv2.cvtColor(rows.reshape(frame.height, frame.width, 2), conversion)
     return _from_planes(frame, rows[:, luma::2], rows[:, blue::4], rows[:, blue + 2 :: 4])
 
 
 def _nv12(frame: RawFrame) -> Pixels:
-    luma, chroma = np.split(_rows(frame, 1, frame.height * 3 // 2), [frame.height])
+    rows = _rows(frame, 1, frame.height * 3 // 2)
+    if not frame.full_range:
+        return cv2.cvtColor(rows, cv2.COLOR_YUV2BGR_NV12)
+    luma, chroma = np.split(rows, [frame.height])
     return _from_planes(frame, luma, chroma[:, ::2], chroma[:, 1::2])
 
 
@@ -93,8 +99,8 @@ def _jpeg(frame: RawFrame) -> Pixels:
 
 
 _DECODERS: dict[str, Callable[[RawFrame], Pixels]] = {
-    "YUYV": partial(_packed_yuv, 0, 1),
-    "UYVY": partial(_packed_yuv, 1, 0),
+    "YUYV": partial(_packed_yuv, 0, 1, cv2.COLOR_YUV2BGR_YUYV),
+    "UYVY": partial(_packed_yuv, 1, 0, cv2.COLOR_YUV2BGR_UYVY),
     "NV12": _nv12,
     "BGR3": partial(_packed_rgb, 1),
     "RGB3": partial(_packed_rgb, -1),
