@@ -66,12 +66,11 @@ def measure_response(track: Track, signals: Floats, *, against_decoys: bool = Tr
 
     lead = 0.0
     if against_decoys and fit > _WORTH_RANKING:
-        candidates = np.concatenate([shown, _decoys(ticks)], axis=1)
-        sieve = fitter(_ROUGH, _ROUGH_SHARES)
-        batches = np.array_split(candidates, _BATCHES, axis=1)
+        decoys, sieve = _decoys(ticks), fitter(_ROUGH, _ROUGH_SHARES)
+        batches = [shown, *np.array_split(decoys, _BATCHES, axis=1)]
         rough = np.concatenate([sieve.scores(batch).max(axis=0) for batch in batches])
         finalists = np.argpartition(-rough, _FINALISTS)[:_FINALISTS]
-        lead = float(scores[timing] - fine.scores(candidates[:, finalists[finalists != 0]]).max())
+        lead = float(scores[timing] - fine.scores(decoys[:, finalists[finalists != 0] - 1]).max())
         if 0 not in finalists:
             lead = min(lead, 0.0)
     return Response(
@@ -118,21 +117,28 @@ class _Regression:
     """Observations (frames x variants) against one signal, at each timing."""
 
     def __init__(self, weights: Floats, observed: Floats, nuisance: Floats) -> None:
-        clean = remover(nuisance)
-        desktop = (1 - weights.sum(axis=2)) @ clean
+        steady = remover(nuisance)
+        desktop = (1 - weights.sum(axis=2)) @ steady
         desktop /= np.linalg.norm(desktop, axis=1, keepdims=True) + 1e-6
-        both = desktop[:, :, None] * desktop[:, None]
-        clean = np.subtract(clean, both, out=both).astype(np.float32)
-        del both  # in a long scan it is 6 MB
-        seen = clean @ observed.astype(np.float32)
+        self._remover, self._desktop = steady.astype(np.float32), desktop.astype(np.float32)
+        self._weights = weights
+        seen = self._clean((steady @ observed).astype(np.float32))
         seen /= np.linalg.norm(seen, axis=1).max(axis=0) + np.float32(1e-12)
         self._seen = np.ascontiguousarray(seen.swapaxes(1, 2))
         self._energy = (self._seen**2).sum(axis=2, keepdims=True)
-        self._weights = (clean @ weights).reshape(-1, weights.shape[2])
+
+    def _clean(self, columns: Floats) -> Floats:
+        """Timings x frames x columns, less what the nuisance and the desktop could give."""
+        columns = self._remover @ columns
+        return np.asarray(columns - self._desktop[..., None] * (self._desktop[:, None] @ columns))
 
     def unexplained(self, signals: Floats) -> Floats:
         """Timings x variants x signals: the share of the observation that is left."""
-        expected = (self._weights @ signals.T).reshape(len(self._seen), -1, len(signals))
+        count, ticks = signals.shape
+        if count < ticks:  # the narrower is the cheaper to clean
+            expected = self._clean(np.tensordot(self._weights, signals.T, 1))
+        else:
+            expected = np.tensordot(self._clean(self._weights), signals.T, 1)
         # Only a positive gain counts: a face does not darken under more light.
         agreement = np.maximum(self._seen @ expected, 0)
         size = np.einsum("ltn,ltn->ln", expected, expected)[:, None] + np.float32(1e-4)
