@@ -13,12 +13,12 @@ from bench.parallel import models, spread
 from shadeface.simulation.layers import Room
 from shadeface.simulation.mesh import Placement, unit
 from shadeface.simulation.scene import Motion
-from shadeface.vision.faces import EMBEDDING_SIZE
 from shadeface.vision.infrared.difference import emitter_view
 from shadeface.vision.infrared.face import CROPS, Face
 from shadeface.vision.infrared.subspace import DISCRIMINANTS
 from shadeface.vision.infrared.svm import separate
 from shadeface.vision.infrared.template import fuse
+from shadeface.vision.sface import EMBEDDING_SIZE
 
 PEOPLE = 40
 SITTINGS = 2

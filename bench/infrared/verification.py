@@ -14,9 +14,9 @@ from shadeface.simulation.mesh import Placement
 from shadeface.simulation.scene import Scene
 from shadeface.simulation.screen import ScreenHistory
 from shadeface.simulation.webcam import Webcam
-from shadeface.vision.faces import EMBEDDING_SIZE
 from shadeface.vision.infrared.api import describe, learn_infrared, score_infrared
 from shadeface.vision.infrared.template import Template
+from shadeface.vision.sface import EMBEDDING_SIZE
 
 PRINTS = ("flat print", "bent print", "glossy print")
 ENROLMENT_SECONDS = 1.3

@@ -7,8 +7,8 @@ from importlib.resources import files
 import numpy as np
 
 from shadeface.vision.arrays import Floats
-from shadeface.vision.faces import EMBEDDING_SIZE
 from shadeface.vision.matcher import Subspaces
+from shadeface.vision.sface import EMBEDDING_SIZE
 from shadeface.vision.template import Pose
 
 

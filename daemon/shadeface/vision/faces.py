@@ -10,8 +10,8 @@ import numpy as np
 from shadeface.models import DETECTOR, EMBEDDER, read_verified
 from shadeface.vision.arrays import Floats, Pixels
 from shadeface.vision.geometry import PORTRAIT, PORTRAIT_LANDMARKS, reduce, sample, similarity
+from shadeface.vision.sface import EMBEDDING_SIZE, SFace
 
-EMBEDDING_SIZE = 128
 _SEARCH_ROWS = 240
 # Where the five landmarks lie in a Viola-Jones box, on average.
 _IN_BOX = np.array([[0.31, 0.39], [0.69, 0.39], [0.5, 0.6], [0.345, 0.8], [0.655, 0.8]])
@@ -39,13 +39,11 @@ class _Networks:
     def __init__(self, folder: Path) -> None:
         # OpenCV warns at every load about a setting that is not ours.
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
-        detector, embedder = (
-            np.frombuffer(read_verified(folder, model), np.uint8) for model in (DETECTOR, EMBEDDER)
-        )
+        detector = np.frombuffer(read_verified(folder, DETECTOR), np.uint8)
         self._detector = cv2.FaceDetectorYN.create(
             "onnx", detector, np.empty(0, np.uint8), (320, 240), 0.5
         )
-        self._embedder = cv2.dnn.readNetFromONNX(embedder)
+        self._embedder = SFace(read_verified(folder, EMBEDDER))
 
     def find(self, image: Pixels) -> Floats | None:
         small, scale = _for_search(image)
@@ -58,9 +56,7 @@ class _Networks:
 
     def embed(self, image: Pixels, landmarks: Floats) -> Floats | None:
         portrait = sample(image, similarity(PORTRAIT_LANDMARKS, landmarks), PORTRAIT)
-        self._embedder.setInput(cv2.dnn.blobFromImage(portrait, swapRB=True), "data")
-        embedding = self._embedder.forward().ravel()
-        return np.asarray(embedding / np.linalg.norm(embedding))
+        return self._embedder.embed(portrait)
 
 
 class _ViolaJones:

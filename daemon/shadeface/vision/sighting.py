@@ -10,9 +10,10 @@ import numpy as np
 from shadeface.vision.alignment import Aligner
 from shadeface.vision.arrays import Floats
 from shadeface.vision.decision import APPEARANCE, Scores, identity_checks
-from shadeface.vision.faces import EMBEDDING_SIZE, mean_embedding
+from shadeface.vision.faces import mean_embedding
 from shadeface.vision.relief import expected_tilt, measure_relief
 from shadeface.vision.response import Response, measure_response
+from shadeface.vision.sface import EMBEDDING_SIZE
 from shadeface.vision.shade import measure_shade
 from shadeface.vision.shading import Shading, separate_shading
 from shadeface.vision.template import Look, Pose

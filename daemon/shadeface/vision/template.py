@@ -8,8 +8,8 @@ import numpy as np
 from shadeface.errors import MalformedInputError
 from shadeface.vision.arrays import Floats
 from shadeface.vision.decision import MAX_POSES
-from shadeface.vision.faces import EMBEDDING_SIZE
 from shadeface.vision.geometry import SIDE
+from shadeface.vision.sface import EMBEDDING_SIZE
 
 _HEADER = b"shadeface look 1\n"
 _POSE = np.dtype(

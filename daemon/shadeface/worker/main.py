@@ -44,6 +44,7 @@ from shadeface.vision.cohort import cohort
 from shadeface.vision.enrolment import combine, learn_pose, sight
 from shadeface.vision.faces import FaceModels, load_models
 from shadeface.vision.infrared import api as infrared
+from shadeface.vision.infrared.subspace import cohort as infrared_cohort
 from shadeface.vision.recording import Frame
 from shadeface.vision.response import decoy_signals
 from shadeface.vision.scan import Scan
@@ -179,12 +180,13 @@ def _about_frame(study: Callable[[Pixels], Packet], request: Packet) -> Packet:
 
 def _load(folder: Path | None) -> FaceModels:
     """Read all that a job will need: the worker's own user may not reach the package."""
+    models = load_models(folder)  # first, so that the tables reuse the memory that it frees
     for part in ("ma", "random"):  # NumPy would import these on first use
         import_module(f"numpy.{part}")
     cohort()
     decoy_signals()
-    infrared.preload()
-    return load_models(folder)
+    infrared_cohort()
+    return models
 
 
 def daemon_stream() -> BufferedIOBase:

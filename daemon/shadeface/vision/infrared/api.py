@@ -1,7 +1,6 @@
 """Enrolling and scoring infrared frames: all that the worker and `compare` call."""
 
 from collections.abc import Sequence
-from importlib import import_module
 
 import numpy as np
 
@@ -17,16 +16,9 @@ from shadeface.vision.infrared.svm import separate
 from shadeface.vision.infrared.template import Template
 from shadeface.vision.poses import check_one_person, check_pose_count
 
-__all__ = ["GLANCE_SECONDS", "InfraredFrame", "learn_infrared", "preload", "score_infrared"]
+__all__ = ["GLANCE_SECONDS", "InfraredFrame", "learn_infrared", "score_infrared"]
 
 GLANCE_SECONDS = 0.6
-
-
-def preload() -> None:
-    """Reads what would otherwise be read at first use, when the worker can open no file."""
-    cohort()
-    for lazy in ("numpy.random", "numpy.ma"):
-        import_module(lazy)
 
 
 def learn_infrared(captures: Sequence[Sequence[InfraredFrame]], models: FaceModels) -> bytes:

@@ -7,9 +7,9 @@ import numpy as np
 
 from shadeface.errors import MalformedInputError
 from shadeface.vision.arrays import Floats
-from shadeface.vision.faces import EMBEDDING_SIZE
 from shadeface.vision.infrared.decision import APPEARANCE_SHARE
 from shadeface.vision.infrared.subspace import DISCRIMINANTS, cohort
+from shadeface.vision.sface import EMBEDDING_SIZE
 
 _VERSION = 1
 _NUMBER = np.dtype("<f2")
