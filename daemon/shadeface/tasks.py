@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
+from shadeface import watchdog
 from shadeface.errors import ShadefaceError
 
 T = TypeVar("T")
@@ -46,6 +47,7 @@ def run_service(name: str, service: Coroutine[Any, Any, None]) -> int:
         await stop.wait()
 
     logging.basicConfig(level=logging.INFO, format="%(message)s")
+    watchdog.ENABLED.set(True)
     try:
         asyncio.run(first_of(signalled(), service))
     except ShadefaceError as error:

@@ -11,6 +11,7 @@ from shadeface.errors import MalformedInputError
 from shadeface.light.challenge import Challenge, Step
 from shadeface.light.safety import FlashLedger, violation
 from shadeface.overlay.painter import DisplayError, Painter, sleep_until
+from shadeface.watchdog import killed_if_frozen
 
 _log = logging.getLogger(__name__)
 
@@ -52,6 +53,12 @@ class Player:
         self, challenge: Challenge, screen: str, locked: bool, started: asyncio.Future[float]
     ) -> None:
         await sleep_until(self._ledger.earliest_start(challenge, time.monotonic()))
+        with killed_if_frozen():  # or the stripes would hide the password prompt for good
+            await self._paint(challenge, screen, locked, started)
+
+    async def _paint(
+        self, challenge: Challenge, screen: str, locked: bool, started: asyncio.Future[float]
+    ) -> None:
         shown: list[Step] = []  # with the times at which they really were
         try:
             await self._painter.prepare(screen, locked)

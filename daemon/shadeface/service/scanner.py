@@ -21,6 +21,7 @@ from shadeface.service.screens import Screen
 from shadeface.service.supervisor import Supervisor, Worker
 from shadeface.vision.decision import Evidence, decide
 from shadeface.vision.infrared.decision import infrared_passes
+from shadeface.watchdog import killed_if_frozen
 from shadeface.worker.wire import Packet, pack_frame, pack_templates
 
 SCAN_SECONDS = 10.0
@@ -50,8 +51,12 @@ class Scanner:
             raise UnavailableError(Obstacle.BUSY)
         self._busy = True
         try:
-            async with asyncio.timeout(allow(seconds)), self._supervisor.worker_for(uid) as worker:
-                yield worker
+            with killed_if_frozen():
+                async with (
+                    asyncio.timeout(allow(seconds)),
+                    self._supervisor.worker_for(uid) as worker,
+                ):
+                    yield worker
         except TimeoutError as error:
             raise UnavailableError(Obstacle.FAULT, "the scan took too long") from error
         except MalformedInputError as error:

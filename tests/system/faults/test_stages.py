@@ -25,6 +25,7 @@ STAGES = {
     "enrolment": ("password", "waking", "framing", "stripes", "last-frame", "checking", "storing"),
 }
 AFTER_THE_EVIDENCE = (("scan", "last-frame"), ("scan", "verdict"), ("enrolment", "storing"))
+WITHOUT_THE_CAMERA = ("password", "verdict", "storing")
 
 
 class Case(NamedTuple):
@@ -87,8 +88,13 @@ async def after_a_kill(venue, case, request, old):
         await venue.start(case.victim)
 
 
+async def until_killed(frozen):
+    await until(lambda: not status(frozen), "the frozen process is killed")
+
+
 async def while_frozen(venue, case, request, old, lines):
     frozen, agent = traps.victim_of(venue.folder), venue.running["agent"]
+    painting = case.stage == "showing" or traps.picture(venue.folder)
     if case.victim == "caller":
         await until(lambda: venue.journal.count(" user=") > lines, "the daemon has finished")
         traps.thaw(frozen)
@@ -96,13 +102,15 @@ async def while_frozen(venue, case, request, old, lines):
         assert venue.template() == old
     else:
         check_earned(venue, case, await request, old)
-    if case.victim != "agent":  # nothing else can take an agent's window down
-        await venue.until_dark()
+    await venue.until_dark()
     if case.victim in ("daemon", "camera"):
         await password_gets_in(venue)
     else:
         await venue.until_camera_off()
-    if case.victim == "agent":
+    if case.victim == "agent" and painting:
+        await until_killed(frozen)
+        await venue.start("agent")
+    elif case.victim == "agent":
         await venue.start("agent")
         await venue.assert_face_admits()
         await asyncio.to_thread(venue.running["agent"].stop)
@@ -110,7 +118,7 @@ async def while_frozen(venue, case, request, old, lines):
     if case.victim == "worker":
         if case.stage in ("verdict", "storing"):  # it was already resting
             await password_gets_in(venue)
-        await until(lambda: not status(frozen), "the frozen worker is killed")
+        await until_killed(frozen)
     traps.thaw(frozen)
     if case[1:3] == ("daemon", "enrolment"):
         check_earned(venue, case, await request, old)
@@ -128,9 +136,12 @@ async def run(venue, case):
         await until((venue.folder / "sprung").exists, "the stage is reached")
         if case.fault == "killed":
             await after_a_kill(venue, case, request, old)
+        elif case.victim == "daemon" and case.stage not in WITHOUT_THE_CAMERA:
+            await until_killed(traps.victim_of(venue.folder))
+            await after_a_kill(venue, case, request, old)
         else:
             await while_frozen(venue, case, request, old, lines)
-    if case[:3] == ("frozen", "daemon", "scan"):
+    if case == ("frozen", "daemon", "scan", "verdict"):
         await until(lambda: venue.journal.count(" user=") > lines, "the daemon has caught up")
     await venue.call("Status", OWNER.name)
     await venue.until_dark()
