@@ -12,7 +12,9 @@ from shadeface.cli.progress import showing_progress
 from shadeface.cli.running import add_daemon_arguments, client_for, run_command, user_of
 from shadeface.configuration import INFRARED_ONLY_WARNING, read_configuration
 from shadeface.errors import ShadefaceError
+from shadeface.vision.decision import MAX_POSES
 
+POSES = range(1, MAX_POSES + 1)
 WARNING = """\
 Warning: the screen will flash black and white stripes, up to three times a second, now and at \
 each log-in. Do not go on if you, or anyone who can see it, may be sensitive to flashing light."""
@@ -20,7 +22,7 @@ each log-in. Do not go on if you, or anyone who can see it, may be sensitive to 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--look", default="default", help="a name for it, such as glasses")
-    parser.add_argument("--poses", type=int, choices=range(1, 6), default=3, help="default: 3")
+    parser.add_argument("--poses", type=int, choices=POSES, default=3, help="default: 3")
     parser.add_argument(
         "--camera", default="", help="as `shadeface cameras` names it (default: the first usable)"
     )

@@ -12,6 +12,7 @@ from pathlib import Path
 from shadeface import models
 from shadeface.cli import choosing, enable
 from shadeface.cli.asking import agrees, say
+from shadeface.cli.enroll import POSES
 from shadeface.cli.main import main
 from shadeface.cli.running import (
     account_of,
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--again", action="store_true", help="enrol even if you have a look")
     parser.add_argument("--camera", default="", help="as `shadeface cameras` names it")
-    parser.add_argument("--poses", type=int, choices=range(1, 6), help="as for `shadeface enroll`")
+    parser.add_argument("--poses", type=int, choices=POSES, help="as for `shadeface enroll`")
     parser.add_argument(
         "--models-from", type=Path, metavar="DIR", help="copy the models, and download nothing"
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -86,28 +86,14 @@ def read_any_recording(folder: Path) -> Recording | InfraredRecording:
 
 
 def write_recording(folder: Path, challenge: Challenge, frames: Iterable[Frame]) -> None:
-    index = {"camera": "colour", "challenge": challenge.to_json()}
-    _write(folder, index, ((image, {"time": time}) for time, image in frames))
-
-
-def write_infrared_recording(folder: Path, frames: Iterable[InfraredFrame]) -> None:
-    described = (
-        (image, {"time": time} if lit is None else {"time": time, "lit": lit})
-        for time, image, lit in frames
-    )
-    _write(folder, {"camera": "infrared"}, described)
-
-
-def _write(
-    folder: Path, index: dict[str, Any], frames: Iterable[tuple[Pixels, dict[str, Any]]]
-) -> None:
     folder.mkdir(mode=0o700, parents=True)  # it shows a face
     entries = []
-    for number, (image, entry) in enumerate(frames):
+    for number, (time, image) in enumerate(frames):
         name = f"{number:04d}.png"
         (folder / name).write_bytes(cv2.imencode(".png", image)[1].tobytes())
-        entries.append({"file": name} | entry)
-    (folder / INDEX).write_text(json.dumps({"format": FORMAT} | index | {"frames": entries}))
+        entries.append({"file": name, "time": time})
+    index = {"format": FORMAT, "camera": "colour", "challenge": challenge.to_json()}
+    (folder / INDEX).write_text(json.dumps(index | {"frames": entries}))
 
 
 def _parse(record: object, folder: Path) -> Recording | InfraredRecording:

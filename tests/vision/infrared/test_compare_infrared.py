@@ -3,6 +3,7 @@ import json
 import shutil
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -12,13 +13,19 @@ from shadeface.errors import MalformedInputError
 from shadeface.light.draw import Purpose, draw_challenge
 from shadeface.reasons import Reason
 from shadeface.vision.offline import judge_recording
-from shadeface.vision.recording import (
-    read_any_recording,
-    read_recording,
-    write_infrared_recording,
-    write_recording,
-)
+from shadeface.vision.recording import INDEX, read_any_recording, read_recording, write_recording
 from shadeface.vision.template import Look
+
+
+def write_infrared_recording(folder, frames):
+    folder.mkdir()
+    entries = []
+    for number, (time, image, lit) in enumerate(frames):
+        entries.append(
+            {"file": f"{number:04d}.png", "time": time} | ({} if lit is None else {"lit": lit})
+        )
+        cv2.imwrite(str(folder / entries[-1]["file"]), image)
+    (folder / INDEX).write_text(json.dumps({"format": 1, "camera": "infrared", "frames": entries}))
 
 
 @pytest.fixture(scope="module")
