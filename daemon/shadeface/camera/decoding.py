@@ -93,7 +93,9 @@ def _jpeg(frame: RawFrame) -> Pixels:
             times = oversize(frame.height, frame.width)
             # By 2 or 4 only, but it spares most of the decoding.
             image.draft("RGB", (frame.width // times, frame.height // times))
-            return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
+            colour = image if image.mode == "RGB" else image.convert("RGB")  # which would copy it
+            pixels = np.frombuffer(colour.tobytes("raw", "BGR"), np.uint8)
+            return pixels.reshape(colour.height, colour.width, 3)
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise MalformedInputError(f"a JPEG frame is damaged: {error}") from error
 

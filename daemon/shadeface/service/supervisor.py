@@ -18,6 +18,8 @@ IDLE_SECONDS = 60.0
 _SEND_BYTES = 1 << 20  # a whole frame at once, if the system allows so much
 # Thread pools cost more than they save on images this small.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+# A worker is short-lived, so freed frames stay in its heap: fresh pages cost a tenth of a scan.
+_KEEP_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(4 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 
 def worker_command(module: str, account: str, models: Path | None) -> list[str]:
@@ -46,7 +48,7 @@ class Worker:
                 reader, writer = await asyncio.open_unix_connection(sock=ours)
                 unless_started.callback(writer.transport.abort)
                 process = await asyncio.create_subprocess_exec(
-                    *command, stdin=theirs.fileno(), env=os.environ | ONE_THREAD
+                    *command, stdin=theirs.fileno(), env=os.environ | ONE_THREAD | _KEEP_HEAP
                 )
                 unless_started.pop_all()
         except OSError as error:
