@@ -8,6 +8,7 @@ more than any decoy, so the chance that it fits best is one in their number.
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 
 import numpy as np
 
@@ -67,10 +68,11 @@ def measure_response(track: Track, signals: Floats, *, against_decoys: bool = Tr
     lead = 0.0
     if against_decoys and fit > _WORTH_RANKING:
         decoys, sieve = _decoys(ticks), fitter(_ROUGH, _ROUGH_SHARES)
-        batches = [shown, *np.array_split(decoys, _BATCHES, axis=1)]
+        batches = chain([shown], map(_felt_halves, np.array_split(decoys, _BATCHES, axis=1)))
         rough = np.concatenate([sieve.scores(batch).max(axis=0) for batch in batches])
         finalists = np.argpartition(-rough, _FINALISTS)[:_FINALISTS]
-        lead = float(scores[timing] - fine.scores(decoys[:, finalists[finalists != 0] - 1]).max())
+        rivals = _felt_halves(decoys[:, finalists[finalists != 0] - 1])
+        lead = float(scores[timing] - fine.scores(rivals).max())
         if 0 not in finalists:
             lead = min(lead, 0.0)
     return Response(
@@ -86,10 +88,15 @@ def _felt(signals: Floats) -> Floats:
     return np.stack([signals[0] + np.float32(_TOP_GAIN) * signals[2], signals[1]])
 
 
+def _felt_halves(halves: Floats) -> Floats:
+    return _felt(halves * np.float32(0.5))
+
+
 @cache
 def decoy_signals() -> Floats:
+    """In halves, a byte each."""
     with (files(__package__) / "decoys.npz").open("rb") as file:
-        return _felt(np.load(file)["halves"] * np.float32(0.5))
+        return np.asarray(np.load(file)["halves"])
 
 
 def _decoys(ticks: int) -> Floats:

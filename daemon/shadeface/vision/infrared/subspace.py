@@ -81,5 +81,5 @@ class Cohort:
 def cohort() -> Cohort:
     with (files(__package__) / TABLE).open("rb") as file, np.load(file) as archive:
         mean, basis, features = (archive[name] for name in ("mean", "basis", "features"))
-    subspace = Subspace(mean.astype(np.float32), basis.astype(np.float32))
+    subspace = Subspace(mean.astype(np.float32), basis)  # in 16 bits: most workers never use it
     return Cohort(subspace, features.astype(np.float32), crc32(basis.tobytes()))
