@@ -36,6 +36,7 @@ def watch_store(event, arguments):
 
 def count_objects(*_signal):
     gc.collect()
+    sys._clear_type_cache()  # it keeps up to 4,096 dead names alive
     (folder / "objects.new").write_text(str(sys.getallocatedblocks()))
     (folder / "objects.new").rename(folder / "objects")
 

@@ -133,7 +133,7 @@ def test_descriptors_and_memory_are_flat_over_a_thousand_authentications():
             last = await measure(venue, range(100, 1100))
             print(f"descriptors, objects and kB went from {first} to {last}")
             assert last[0] == first[0]
-            assert last[1] - first[1] < 1000  # under one each; the last 512 callers are remembered
+            assert last[1] - first[1] < 700  # the last 512 callers are remembered
             assert last[2] - first[2] < 5000  # garbage and gaps in the heap come and go
             assert len(descendants(venue.running["daemon"].process.pid)) == 1
             assert venue.journal.count("reason=cancelled") >= 55
