@@ -21,9 +21,8 @@ def to_bgr(frame: RawFrame) -> Pixels:
     """H x W x 3, in full range. A frame of 960 rows or more is reduced, to no fewer than 480."""
     if frame.encoding not in _DECODERS:
         raise MalformedInputError(f"cannot decode a frame in {frame.encoding!r}")
-    if frame.encoding in YUV and (
-        frame.width % 2 or (frame.encoding == "NV12" and frame.height % 2)
-    ):
+    odd = frame.width % 2 or (frame.encoding == "NV12" and frame.height % 2)
+    if odd and frame.encoding in YUV:
         raise MalformedInputError(f"a {frame.encoding!r} frame cannot have an odd size")
     return to_working_size(_DECODERS[frame.encoding](frame))
 

@@ -182,7 +182,9 @@ async def _first_reading(feed: Feed, meter: Meter) -> tuple[float, Reading | Non
             return awake, reading
         if reading and not reading.blank:
             level = reading.level
-            if level >= CLIPPED or feed.camera.suits(level) or abs(level - before) < _ALIKE * level:
+            if level >= CLIPPED:  # a camera that cannot be told may yet mend that itself
+                return awake, reading
+            if feed.camera.suits(level) or abs(level - before) < _ALIKE * level:
                 return frame.time, reading
             before = level
         frame = await feed.skip_until(math.nextafter(frame.time, math.inf))

@@ -18,7 +18,7 @@ IDLE_SECONDS = 60.0
 _SEND_BYTES = 1 << 20  # a whole frame at once, if the system allows so much
 # Thread pools cost more than they save on images this small.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
-# A worker is short-lived, so freed frames stay in its heap: fresh pages cost a tenth of a scan.
+# A worker is short-lived, so freed frames stay in its heap: new pages are slow to get.
 _KEEP_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(4 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 
