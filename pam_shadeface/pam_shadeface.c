@@ -25,7 +25,7 @@
 
 /* Marks on the PAM handle. */
 #define AUTHENTICATING "pam_shadeface_authenticating"
-#define DAEMON_IS_HUNG "pam_shadeface_daemon_is_hung"
+#define REPORT_NOTHING "pam_shadeface_report_nothing"
 /* The daemon reads a key before it has crossed the compositor and the terminal. */
 #define KEY_TRAVEL_MILLISECONDS 60
 
@@ -138,12 +138,14 @@ static void ask(pam_handle_t *pamh, const struct question *question,
     const int r = ask_daemon(question, listener, answer);
 
     log_fault(pamh, r);
-    mark(pamh, DAEMON_IS_HUNG, r == -ETIMEDOUT && !answer->engaged);
+    /* A match has cleared the count already, and a hung daemon would hold the password up twice. */
+    mark(pamh, REPORT_NOTHING,
+         answer->outcome == OUTCOME_ACCEPTED || (r == -ETIMEDOUT && !answer->engaged));
 }
 
 static void succeed(pam_handle_t *pamh, const struct question *question)
 {
-    if (!is_marked(pamh, DAEMON_IS_HUNG))
+    if (!is_marked(pamh, REPORT_NOTHING))
         log_fault(pamh, report_success(question));
 }
 
@@ -214,6 +216,7 @@ int pam_sm_authenticate(pam_handle_t *pamh, int flags, int argc, const char **ar
         return PAM_AUTHINFO_UNAVAIL;
     }
     mark(pamh, AUTHENTICATING, true);
+    mark(pamh, REPORT_NOTHING, false); /* a locker may use one handle for every try */
     if (takes_password_first(question->service))
         return ask_after_empty_password(pamh, question, silent);
     return ask_before_password(pamh, question, silent);

@@ -29,6 +29,13 @@ async def test_only_a_success_is_reported(stack, bus_address):
         assert successes == [("alice", SERVICE, "")]
 
 
+async def test_a_match_needs_no_report(stack, bus_address):
+    successes = []
+    async with scripted_daemon(bus_address, ACCEPTED, successes=successes):
+        assert (await asyncio.to_thread(stack.authenticate, "alice", "wrong")).admitted
+    assert successes == []
+
+
 async def test_the_second_line_admits_nobody(stack, bus_address):
     (stack.folder / SERVICE).write_text(
         f"auth sufficient [{MODULE}] bus={bus_address} succeeded\naccount required pam_permit.so\n"
