@@ -6,7 +6,7 @@ more than any decoy, so the chance that it fits best is one in their number.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from itertools import chain
 
@@ -139,13 +139,17 @@ class _Regression:
         columns = self._remover @ columns
         return np.asarray(columns - self._desktop[..., None] * (self._desktop[:, None] @ columns))
 
+    @cached_property
+    def _clean_weights(self) -> Floats:
+        return self._clean(self._weights)
+
     def unexplained(self, signals: Floats) -> Floats:
         """Timings x variants x signals: the share of the observation that is left."""
         count, ticks = signals.shape
         if count < ticks:  # the narrower is the cheaper to clean
             expected = self._clean(np.tensordot(self._weights, signals.T, 1))
         else:
-            expected = np.tensordot(self._clean(self._weights), signals.T, 1)
+            expected = np.tensordot(self._clean_weights, signals.T, 1)
         # Only a positive gain counts: a face does not darken under more light.
         agreement = np.maximum(self._seen @ expected, 0)
         size = np.einsum("ltn,ltn->ln", expected, expected)[:, None] + np.float32(1e-4)
