@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 
 import pam
+import pamela
 import pytest
 
 from shadeface.simulation.demo.pam_stack import MODULE, SERVICE, PamStack
@@ -34,6 +35,24 @@ async def test_a_match_needs_no_report(stack, bus_address):
     async with scripted_daemon(bus_address, ACCEPTED, successes=successes):
         assert (await asyncio.to_thread(stack.authenticate, "alice", "wrong")).admitted
     assert successes == []
+
+
+async def test_a_password_after_a_match_on_the_same_handle_is_reported(stack, bus_address):
+    (stack.folder / "i3lock").symlink_to(SERVICE)
+    typing = pamela.new_simple_password_conv(["", stack.password], "utf-8")
+
+    def try_twice():
+        libpam, handle = ctypes.CDLL("libpam.so.0"), ctypes.c_void_p()
+        conversation = pamela.PamConv(typing, 0)
+        stack.start(b"i3lock", b"alice", ctypes.byref(conversation), ctypes.byref(handle))
+        results = [libpam.pam_authenticate(handle, pam.PAM_SILENT) for _ in range(2)]
+        libpam.pam_end(handle, 0)
+        return results
+
+    successes = []
+    async with scripted_daemon(bus_address, ACCEPTED, successes=successes) as asked:
+        assert await asyncio.to_thread(try_twice) == [pam.PAM_SUCCESS] * 2
+    assert asked == successes == [("alice", "i3lock", "")]
 
 
 async def test_the_second_line_admits_nobody(stack, bus_address):

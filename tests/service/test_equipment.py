@@ -104,10 +104,14 @@ async def test_a_waking_camera_is_believed_once_its_level_suits_or_repeats(
     assert exposed == [believed]
 
 
-async def test_a_level_that_never_settles_is_believed_once_the_camera_is_awake(rig):
+async def test_a_level_that_never_settles_is_believed_once_the_camera_is_awake(rig, monkeypatch):
+    monkeypatch.setattr(capture, "_WAKING_SECONDS", 1.5)
+    rig.configuration = Configuration(patience=4)
     rig.enrol()
     async with rig.running(meters=[{"level": 0.1}, {"level": 0.2}] * 500):
+        began = time.monotonic()
         assert await rig.verify() == ACCEPTED
+    assert time.monotonic() - began > 1.5
 
 
 async def test_a_first_frame_that_clips_shortens_the_exposure_at_once(rig, monkeypatch):
